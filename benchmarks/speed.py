@@ -19,6 +19,7 @@ SECTIONS = {
     "turns": "speed_turns",
     "long_conversation": "speed_turns",
     "large_shop": "speed_turns",
+    "mail": "speed_mail",
     "replay": "speed_commands",
     "starting": "speed_commands",
     "first_reply": "speed_commands",
