@@ -28,7 +28,7 @@ def failures(expect: Expect | None, seen: Observed) -> Iterator[str]:
     if expect.outcome and seen.outcome not in expect.outcome:
         yield f"outcome: expected {' or '.join(expect.outcome)}, got {seen.outcome}"
     for name, wanted, got in (("agents", expect.agents, seen.agents), ("tools", expect.tools, seen.tools)):
-        if wanted is not None and (set(wanted) - set(got) if wanted else got):
+        if (wanted == [] and got) or (wanted and not set(wanted) <= set(got)):
             yield f"{name}: expected {_listed(wanted)}, got {_listed(got)}"
     text = plain(seen.text)
     yield from (f'says: "{words}" was not said' for words in expect.says or () if plain(words) not in text)

@@ -1,22 +1,24 @@
 """Reads tickets one at a time, from JSON Lines, a help desk's sheet or Zendesk's JSON."""
 
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from pydantic import ValidationError
 
 from support_bot.config.settings import first_fault
 from support_bot.errors import InputError
-from support_bot.importing.sheets.files import MAX_LINE_CHARACTERS, unreadable
+from support_bot.importing.sheets.files import MAX_LINE_CHARACTERS, check_size, read_text, unreadable
 from support_bot.replay.script import Script
 from support_bot.replay.sheets import Found, read_ticket_sheet, read_zendesk_tickets
 
+MAX_BYTES = 500_000_000
+# How much of a file is looked at, to tell its format.
+_HEAD_CHARACTERS = 65_536
 # A list of tickets, or one ticket over several lines. Line by line, either would be a flood of faults.
-_SPREAD_OUT = re.compile(rb"(?:\xef\xbb\xbf)?\s*[\[{]{1,2}\r?\n[ \t]")
+_SPREAD_OUT = re.compile(r"\s*[\[{]{1,2}\n[ \t]")
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".zip")
 
 
@@ -35,35 +37,33 @@ def read_scripts(paths: Iterable[Path]) -> Iterator[tuple[str, Script | InputErr
 
 def _read(path: Path) -> Iterator[Found]:
     if path.suffix.lower() in _SHEETS:
-        yield from read_ticket_sheet(path)
-        return
+        return read_ticket_sheet(path)
+    content = _text(path)
+    head = content[:_HEAD_CHARACTERS]
+    if "\0" in head:
+        raise unreadable(path, UnicodeError())
+    if '"messages"' not in head and ('"description"' in head or '"requester_id"' in head):
+        return read_zendesk_tickets(path.name, content)
+    if _SPREAD_OUT.match(head):
+        raise InputError(f"{path} is not JSON Lines. Put each ticket on a line of its own, in no list.")
+    return _lines(path, content)
+
+
+def _text(path: Path) -> str:
     try:
-        with io.BufferedReader(io.FileIO(path), 65_536) as file:
-            head = file.peek()
-            # Without the zeros of UTF-16, which PowerShell writes.
-            words = head.replace(b"\0", b"")
-            if b'"messages"' not in words and (b'"description"' in words or b'"requester_id"' in words):
-                yield from read_zendesk_tickets(path)
-            elif b"\0" in head[:4]:
-                raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
-            elif _SPREAD_OUT.match(head):
-                raise InputError(
-                    f"{path} is not JSON Lines. Put each ticket on a line of its own, in no list."
-                )
-            else:
-                yield from _lines(path, io.TextIOWrapper(file, "utf-8-sig", "surrogateescape"))
-    except OSError as error:
+        check_size(path, path.stat().st_size, MAX_BYTES)
+        # Finding the encoding would use up a pipe, such as /dev/stdin.
+        return path.read_text(encoding="utf-8-sig") if path.is_fifo() else read_text(path)
+    except (OSError, UnicodeError) as error:
         raise unreadable(path, error) from error
 
 
-def _lines(path: Path, file: TextIO) -> Iterator[Found]:
-    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
+def _lines(path: Path, content: str) -> Iterator[Found]:
+    for number, line in enumerate(content.split("\n"), 1):
         place = f"{path}, line {number}"
         if len(line) > MAX_LINE_CHARACTERS:
-            raise InputError(
-                f"{place} is over {MAX_LINE_CHARACTERS:,} characters, so the file was left there."
-            )
-        if line.strip():
+            yield place, InputError(f"{place} is over {MAX_LINE_CHARACTERS:,} characters.")
+        elif line.strip():
             try:
                 yield place, {"id": f"{path.name}:{number}"} | _object(line)
             except ValueError as error:
@@ -72,9 +72,8 @@ def _lines(path: Path, file: TextIO) -> Iterator[Found]:
 
 def _object(line: str) -> dict[str, Any]:
     try:
-        found = json.loads(line.encode(), object_pairs_hook=_without_repeats)
-    except UnicodeError:
-        raise ValueError("not UTF-8 text. Save the file as UTF-8") from None
+        # Files that were joined together have a byte-order mark at the start of each.
+        found = json.loads(line.removeprefix("\ufeff"), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise ValueError(f"not JSON ({error.msg}, column {error.pos + 1}). A ticket takes one line") from None
     except RecursionError:

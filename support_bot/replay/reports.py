@@ -1,16 +1,16 @@
 """A run's results as files: JUnit XML for CI, and a sheet for the shop's owner."""
 
 import json
-import re
 import shutil
 import tempfile
+from abc import ABC, abstractmethod
+from itertools import chain
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from support_bot.domain.text import printable
 from support_bot.errors import InputError
 from support_bot.replay.result import Result, Tally
-from support_bot.replay.sheets import write_results
+from support_bot.replay.writing import SHEET_SUFFIXES, fit_for_xml, write_sheet
 
 _HEADER = (
     "Ticket",
@@ -30,8 +30,8 @@ _HEADER = (
 )
 
 
-class Report:
-    """Results wait in a nameless file, so memory stays flat and an interrupted run writes nothing."""
+class Report(ABC):
+    """Results wait in a temporary file, so memory stays flat and an interrupted run writes nothing."""
 
     def __init__(self, path: Path) -> None:
         if path.is_dir() or not path.parent.is_dir():
@@ -45,13 +45,16 @@ class Report:
     def save(self, tally: Tally) -> None:
         with self._spool:
             self._spool.seek(0)
-            self._write(tally)
+            try:
+                self._write(tally)
+            except OSError as error:
+                raise InputError(f"Cannot write {self.path}: {error.strerror}.") from error
 
-    def _entry(self, result: Result | InputError) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def _entry(self, result: Result | InputError) -> str: ...
 
-    def _write(self, tally: Tally) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _write(self, tally: Tally) -> None: ...
 
 
 class JUnit(Report):
@@ -67,25 +70,22 @@ class JUnit(Report):
                 failure.text = "\n".join([result.place, *result.failures, "", *result.transcript])
             elif not result.has_expectations:
                 SubElement(case, "skipped", message="It was played, but has no expectations.")
-        return re.sub("[\ufffe\uffff]", "\ufffd", printable(tostring(case, encoding="unicode")))
+        return fit_for_xml(tostring(case, encoding="unicode"))
 
     def _write(self, tally: Tally) -> None:
         tests = tally.tickets + tally.unreadable
         counts = f'tests="{tests}" failures="{tally.failed}" errors="{tally.unreadable}"'
         counts += f' skipped="{tally.unchecked}"'
-        try:
-            with self.path.open("w", encoding="utf-8") as file:
-                file.write('<?xml version="1.0" encoding="utf-8"?>\n')
-                file.write(f'<testsuites {counts}>\n<testsuite name="support-bot replay" {counts}>\n')
-                shutil.copyfileobj(self._spool, file)
-                file.write("</testsuite>\n</testsuites>\n")
-        except OSError as error:
-            raise InputError(f"Cannot write {self.path}: {error.strerror}.") from error
+        with self.path.open("w", encoding="utf-8") as file:
+            file.write('<?xml version="1.0" encoding="utf-8"?>\n')
+            file.write(f'<testsuites {counts}>\n<testsuite name="support-bot replay" {counts}>\n')
+            shutil.copyfileobj(self._spool, file)
+            file.write("</testsuite>\n</testsuites>\n")
 
 
 class Sheet(Report):
     def __init__(self, path: Path) -> None:
-        if path.suffix.lower() not in (".csv", ".xlsx"):
+        if path.suffix.lower() not in SHEET_SUFFIXES:
             raise InputError(f"{path.name}: results can be written as .csv or .xlsx.")
         super().__init__(path)
 
@@ -113,4 +113,4 @@ class Sheet(Report):
         )
 
     def _write(self, tally: Tally) -> None:
-        write_results(self.path, _HEADER, map(json.loads, self._spool))
+        write_sheet(self.path, chain([_HEADER], map(json.loads, self._spool)))

@@ -1,6 +1,7 @@
 """Reading tickets: each fault is named by file and line, and hides nothing else."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -56,16 +57,26 @@ def test_line_endings_and_byte_order_marks_change_nothing(ending, mark):
     assert [each.messages[0].text for each in read(f"{mark}{GOOD}{ending}" * 2)] == ["Héllo", "Héllo"]
 
 
-def test_a_line_in_another_encoding_is_refused_and_not_misread():
-    bad, good = read(GOOD.encode("cp1252") + b"\n" + GOOD.encode())
-    assert (str(bad), good.id) == ("t.jsonl, line 1: not UTF-8 text. Save the file as UTF-8.", "t.jsonl:2")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_as_windows_saves_it_reads_as_a_clean_one(encoding):
+    content = f'{GOOD}\r\n{{"messages": ["It’s £5"]}}\r\n'
+    assert read(content.encode(encoding)) == read(content)
+
+
+def test_tickets_can_come_through_a_pipe():
+    reader, writer = os.pipe()
+    os.write(writer, GOOD.encode())
+    os.close(writer)
+    ((_, script),) = read_scripts([Path(f"/dev/fd/{reader}")])
+    os.close(reader)
+    assert script.messages[0].text == "Héllo"
 
 
 @pytest.mark.parametrize(
     ("content", "fault"),
     [
         ("\n", "holds no tickets"),
-        (f"{GOOD}\n{GOOD}".encode("utf-16"), "not UTF-8"),
+        (b"\0\1\n" * 9, "not text in a known encoding"),
         (json.dumps([json.loads(GOOD)], indent=2), "Put each ticket on a line of its own"),
         (json.dumps(json.loads(GOOD), indent=2), "Put each ticket on a line of its own"),
         pytest.param("x" * 6_000_000, "over 5,000,000 characters", id="long"),

@@ -6,7 +6,9 @@ import pytest
 from openpyxl import load_workbook
 
 from support_bot.errors import InputError
-from support_bot.replay.sheets import read_ticket_sheet, read_zendesk_tickets, write_results
+from support_bot.replay.reports import Sheet
+from support_bot.replay.sheets import read_ticket_sheet, read_zendesk_tickets
+from support_bot.replay.writing import write_sheet
 
 EXPORTS = Path(__file__).parents[1] / "data" / "exports"
 EXPORTED = {
@@ -60,13 +62,14 @@ def test_an_export_without_message_text_says_so(header):
     ],
 )
 def test_each_shape_of_zendesks_json(document):
-    path = saved("\ufeff" + json.dumps(document, indent=1), "tickets.json")
-    assert [ticket for _, ticket in read_zendesk_tickets(path)] == [TICKET]
+    assert [ticket for _, ticket in read_zendesk_tickets("t.json", json.dumps(document, indent=1))] == [
+        TICKET
+    ]
 
 
 def test_a_broken_line_of_zendesks_export_does_not_stop_the_rest():
     good = json.dumps(EXPORTED)
-    found = dict(read_zendesk_tickets(saved(f"{good}\n{{oops\n\n42\n{good}\n", "t.json")))
+    found = dict(read_zendesk_tickets("t.json", f"{good}\n{{oops\n\n42\n{good}\n"))
     assert found["t.json, line 1"] == found["t.json, line 5"] == TICKET
     assert "line 2 is not JSON" in str(found["t.json, line 2"])
     assert "line 4 is not a Zendesk ticket" in str(found["t.json, line 4"])
@@ -82,11 +85,12 @@ def test_a_broken_line_of_zendesks_export_does_not_stop_the_rest():
 )
 def test_unreadable_json_is_refused(content, message):
     with pytest.raises(InputError, match=message):
-        list(read_zendesk_tickets(saved(content, "t.json")))
+        list(read_zendesk_tickets("t.json", content))
 
 
 def test_text_stays_text_in_a_workbook():
-    write_results(Path("out.xlsx"), ["text", "turns"], [[text, -2] for text in [*FORMULAS, "a\x1bb\uffff"]])
+    rows = [[text, -2] for text in [*FORMULAS, "a\x1bb\uffff"]]
+    write_sheet(Path("out.xlsx"), [["text", "turns"], *rows])
     rows = list(load_workbook("out.xlsx").active)[1:]
     assert [text.value for text, _ in rows] == [*FORMULAS, "a\ufffdb\ufffd"]
     assert {(text.data_type, turns.value) for text, turns in rows} == {("s", -2)}
@@ -94,7 +98,7 @@ def test_text_stays_text_in_a_workbook():
 
 @pytest.mark.parametrize("separator", ",;")
 def test_text_stays_text_in_a_csv_file_wherever_it_is_split(separator):
-    write_results(Path("out.csv"), ["id", "text"], [["t", text] for text in [*FORMULAS, "Zoë; - 5"]])
+    write_sheet(Path("out.csv"), [["id", "text"], *(["t", text] for text in [*FORMULAS, "Zoë; - 5"])])
     with Path("out.csv").open(encoding="utf-8-sig", newline="") as file:
         cells = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
     assert not [cell for cell in cells if cell.lstrip().startswith(("=", "+1", "-2", "@"))]
@@ -103,6 +107,6 @@ def test_text_stays_text_in_a_csv_file_wherever_it_is_split(separator):
 
 def test_results_need_a_known_format_and_a_folder():
     with pytest.raises(InputError, match=r"\.csv or \.xlsx"):
-        write_results(Path("out.pdf"), ["id"], [])
+        Sheet(Path("out.pdf"))
     with pytest.raises(InputError, match="Cannot write"):
-        write_results(Path("nowhere/out.csv"), ["id"], [])
+        Sheet(Path("nowhere/out.csv"))
