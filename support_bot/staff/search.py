@@ -7,10 +7,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Text, cast, exists, or_, select, union_all
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    CompoundSelect,
+    Connection,
+    Text,
+    cast,
+    func,
+    or_,
+    select,
+    union_all,
+)
 
 from support_bot.domain.text import printable
 from support_bot.errors import InputError
@@ -21,14 +31,13 @@ MOST_CHARACTERS = 300
 MOST_TERMS = 12
 EXCERPT_CHARACTERS = 160
 
-_OWN = conversations.alias("own")
-# Each table's link to a conversation, and what is searched in it.
-_PLACES: list[tuple[ColumnElement[Any], Sequence[ColumnElement[Any]]]] = [
-    (messages.c.conversation, [messages.c.text]),
-    (_OWN.c.id, [_OWN.c.customer, _OWN.c.contact]),
-    (tickets.c.conversation, [tickets.c.id, cast(tickets.c.orders, Text)]),
-    (actions.c.conversation, [actions.c.id, actions.c.order, actions.c.customer]),
-    (activity.c.conversation, [activity.c.text]),
+# For each table: its link to a conversation, its date, and what is searched in it.
+_PLACES: list[tuple[Column[Any], Column[Any], Sequence[ColumnElement[Any]]]] = [
+    (messages.c.conversation, messages.c.at, [messages.c.text]),
+    (conversations.c.id, conversations.c.updated_at, [conversations.c.customer, conversations.c.contact]),
+    (tickets.c.conversation, tickets.c.created_at, [tickets.c.id, cast(tickets.c.orders, Text)]),
+    (actions.c.conversation, actions.c.requested_at, [actions.c.id, actions.c.order, actions.c.customer]),
+    (activity.c.conversation, activity.c.at, [activity.c.text]),
 ]
 
 
@@ -45,23 +54,17 @@ class Found:
 
 
 def search(connection: Connection, text: str, most: int = 50) -> list[Found]:
-    """The latest conversations that hold every term. Words in double quotes are one term."""
+    """The conversations that hold every term, and matched most lately. Words in double quotes are one term."""
     terms = terms_of(text)
     if not terms:
         raise InputError("Give an email, an order number, a reference or some words to search for.")
-    # The longest term is likely the rarest. The others are looked for only where it occurs.
-    longest, *others = sorted(terms, key=len, reverse=True)
-    holds = partial(_holds, connection.dialect.name)
-    holding = union_all(
-        select(_OWN.c.id).where(_OWN.c.id == longest),
-        *(select(name).where(holds(columns, longest)) for name, columns in _PLACES),
-    )
-    query = select(conversations.c.id).where(conversations.c.id.in_(holding))
-    for term in others:
-        places = (exists().where(name == conversations.c.id, holds(texts, term)) for name, texts in _PLACES)
-        query = query.where(or_(*places))
-    names = connection.scalars(query.order_by(conversations.c.updated_at.desc()).limit(most)).all()
-    return described(connection, names, terms)
+    rows = _matching_rows(connection.dialect.name, terms).subquery()
+    name, at, *has_terms = rows.c
+    query = select(name).where(name.is_not(None)).group_by(name)
+    query = query.having(*(func.count().filter(has_term) > 0 for has_term in has_terms))
+    # By the date of the match, since a common word has too many conversations to look each one up.
+    names = connection.scalars(query.order_by(func.max(at).desc()).limit(most)).all()
+    return sorted(described(connection, names, terms), key=lambda found: found.updated_at, reverse=True)
 
 
 def terms_of(text: str) -> list[str]:
@@ -103,11 +106,25 @@ def described(connection: Connection, names: Sequence[str], terms: Sequence[str]
     ]
 
 
-def _holds(dialect: str, columns: Sequence[ColumnElement[Any]], term: str) -> ColumnElement[bool]:
-    # SQLite's LIKE ignores case by itself, though only in ASCII letters.
-    contains = ColumnElement.contains if dialect == "sqlite" else ColumnElement.icontains
-    forms = {term} if term.isascii() else {term, term.lower(), term.upper(), term.capitalize()}
-    return or_(*(contains(column, form, autoescape=True) for column in columns for form in forms))
+def _matching_rows(dialect: str, terms: Sequence[str]) -> CompoundSelect[Any]:
+    """Each row that holds any of the terms: its conversation, its date, and whether it holds each term."""
+    is_named = [conversations.c.id == term for term in terms]
+    queries = [select(conversations.c.id, conversations.c.updated_at, *is_named).where(or_(*is_named))]
+    for name, at, columns in _PLACES:
+        has_terms = [or_(*(_holds(dialect, column, term) for column in columns)) for term in terms]
+        queries.append(select(name, at, *has_terms).where(or_(*has_terms)))
+    return union_all(*queries)
+
+
+def _holds(dialect: str, column: ColumnElement[Any], term: str) -> ColumnElement[bool]:
+    if dialect == "sqlite":
+        # Its LIKE ignores case by itself, though only in ASCII letters.
+        forms = {term} if term.isascii() else {term, term.lower(), term.upper(), term.capitalize()}
+        return or_(*(column.contains(form, autoescape=True) for form in forms))
+    if term.isascii():
+        # This collation lowers only ASCII letters, which takes under half the time of ILIKE.
+        return func.strpos(func.lower(column.collate("C")), term.lower()) > 0
+    return column.icontains(term, autoescape=True)
 
 
 def _excerpt(texts: Sequence[str], terms: Sequence[str]) -> str:

@@ -38,6 +38,20 @@ def test_it_finds_by_email_order_reference_and_words_open_or_closed(each_databas
     assert find("br_ken") == find("br.ken") == find("broken falsch") == find('"broken arrived"') == []
 
 
+def test_the_limit_keeps_the_latest_matches_and_terms_may_be_in_different_places(
+    each_database, talk, desk, clock, find
+):
+    for name in ("first", "second", "third"):
+        talk(PERSON, "My ZEPPELIN is late", who="sam", conversation=name)
+        clock.advance(minutes=1)
+
+    with desk.executor.reading() as records:
+        found = search(records.connection, "zeppelin sam@example.com person", most=2)
+
+    assert [each.conversation for each in found] == ["third", "second"]
+    assert find("second") == find("Zeppelin second") == ["second"]
+
+
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
 @given(text=st.text(st.sampled_from("a\"'%_/\\[(*?\0\udcff é"), max_size=8))
 def test_any_text_is_searched_for_or_refused_in_one_line(each_database, find, text):
