@@ -60,7 +60,7 @@ class SupportAgent(AssistantAgent):
     ) -> tuple[bool, str | dict[str, Any] | None]:
         if not self.turn.is_triaged:
             return True, to_json([as_json(command) for command in triage(self.turn, self.ask_model)]).decode()
-        if messages[-1].get("tool_calls"):
+        if messages and messages[-1].get("tool_calls"):
             self._results = []
             return self.generate_tool_calls_reply(messages, sender)
         try:
@@ -80,6 +80,11 @@ class SupportAgent(AssistantAgent):
             return as_evidence(step)
 
         return call
+
+
+class Manager(GroupChatManager):
+    def send(self, *arguments: Any, **options: Any) -> None:
+        """Agents read the turn's state, so copying each message to all the others would be wasted work."""
 
 
 class Team:
@@ -102,7 +107,7 @@ class Team:
             max_round=MAX_ROUNDS,
             speaker_selection_method=self._next_speaker,
         )
-        self._manager = GroupChatManager(self.chat, name="desk", **_QUIET)
+        self._manager = Manager(self.chat, name="desk", **_QUIET)
 
     def run(self, turn: Turn) -> None:
         self._turn = turn

@@ -118,10 +118,11 @@ def _read_items(frame: Frame, order: Order, view: View, message: Message) -> Non
 def _view(turn: Turn) -> View:
     def load_orders() -> Sequence[Order]:
         try:
-            orders = visible_orders(turn)
+            orders = visible_orders(turn)[:MOST_ORDERS]
         except BackendError:
             return ()
-        return [_as_it_stands(turn, order) for order in orders[:MOST_ORDERS]]
+        turn.read_ledgers(orders)
+        return [_as_it_stands(turn, order) for order in orders]
 
     shop = turn.shop
     return View(

@@ -1,6 +1,6 @@
 """Scores one piece of text against every intent, by its likeness to the examples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from statistics import fmean
 
@@ -22,9 +22,18 @@ class Guess:
     intent: str
     # Near 1 on one of the intent's examples and near 0 far from them all. It is no probability.
     score: float
-    # The cosine to the intent's nearest example, and the mean cosine to its nearest few.
-    similarity: float
-    support: float
+    # To each of the intent's examples.
+    cosines: Vectors = field(compare=False, repr=False)
+
+    @property
+    def similarity(self) -> float:
+        """The cosine to the nearest example."""
+        return min(float(self.cosines.max()), 1.0)
+
+    @property
+    def support(self) -> float:
+        """The mean cosine to the nearest few."""
+        return fmean(np.sort(self.cosines)[-_NEIGHBOURS:].tolist())
 
 
 class Classifier:
@@ -45,11 +54,10 @@ class Classifier:
         text = self.speller.mend(self._features.tidy(text))
         scores, cosines = self._compare(text, self._encoder.encode(text))
         bounded = scores.clip(0, 1).tolist()
-        guesses = []
-        for at in np.argsort(-scores).tolist():
-            nearest = np.sort(cosines[self._rows[at]])[-_NEIGHBOURS:].tolist()
-            guesses.append(Guess(self.intents[at], bounded[at], min(nearest[-1], 1.0), fmean(nearest)))
-        return guesses
+        return [
+            Guess(self.intents[at], bounded[at], cosines[self._rows[at]])
+            for at in np.argsort(-scores).tolist()
+        ]
 
     def scores(self, text: str, vector: Vectors) -> Vectors:
         """Each intent's score from 0 to 1, for a text that is already encoded."""

@@ -46,6 +46,8 @@ _ENDING = re.compile(r"(.{4,}?)(?:ing|ed|e?s|ly|able)")
 _MEASURE = re.compile(r"\d{1,4}-?[a-z]+(?:-[a-z]+)*")
 
 
+# Each classifier asks for the same message.
+@lru_cache(maxsize=128)
 def plain(text: str) -> str:
     """Lower case, with one stand-in each for every email, link, amount and order number."""
     text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).lower().replace("’", "'")
@@ -61,7 +63,7 @@ def references(text: str) -> set[str]:
 
 
 def _is_reference(code: str) -> bool:
-    digits = sum(character.isdigit() for character in code)
+    digits = sum(map(str.isdigit, code))
     if code.startswith(("#", "ord")):
         return digits > 0
     return digits >= (4 if code.isdigit() else 3) and not _MEASURE.fullmatch(code)

@@ -1,6 +1,6 @@
 """The typed state of one customer turn, which the agents share and the desk then saves."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -79,6 +79,8 @@ class Turn:
     tries: list[tuple[str, str]] = field(default_factory=list)
     code_to_mail: tuple[str, str] | None = None
 
+    _ledgers: dict[tuple[str, str], list[Action]] = field(default_factory=dict, init=False)
+
     @property
     def shop(self) -> Shop:
         return self.executor.shop
@@ -146,9 +148,16 @@ class Turn:
         if self.consented is frame:
             self.consented = None
 
+    def read_ledgers(self, orders: Sequence[Order]) -> None:
+        """Each is read once a turn. The executor reads it again before it acts."""
+        if unread := [order for order in orders if (order.number, order.email) not in self._ledgers]:
+            with self.executor.reading() as records:
+                for order, ledger in zip(unread, records.ledgers(unread), strict=True):
+                    self._ledgers[order.number, order.email] = ledger
+
     def order_state(self, order: Order) -> OrderState:
-        with self.executor.reading() as records:
-            ledger = records.ledger(order)
+        self.read_ledgers([order])
+        ledger = self._ledgers[order.number, order.email]
         # What this turn confirmed is not saved yet, but the next proposal must allow for it.
         if self.confirmed and self.confirmed.action.order == order.number:
             return OrderState(order, [*ledger, self.confirmed.action.but(state="approved")])

@@ -78,7 +78,7 @@ def import_orders(
     """Adds new orders and updates known ones. Only with `overwrite` can one go back to an earlier state."""
     outcome, noted = Outcome(), _Noted()
     # A temporary table belongs to one connection, so this keeps one throughout.
-    with database.reading() as connection:
+    with database.reading(streaming=True) as connection:
         _staged.create(connection)
         connection.commit()
         try:

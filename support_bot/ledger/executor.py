@@ -44,8 +44,8 @@ class Executor:
         self.outboxes = [] if dry_run else self._performers
 
     @contextmanager
-    def reading(self) -> Iterator[Records]:
-        with explaining_faults(), self.database.reading() as connection:
+    def reading(self, *, streaming: bool = False) -> Iterator[Records]:
+        with explaining_faults(), self.database.reading(streaming=streaming) as connection:
             yield Records(connection)
 
     @contextmanager

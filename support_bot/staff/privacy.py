@@ -82,7 +82,7 @@ def open_tickets(executor: Executor, email: str) -> list[Ticket]:
     """Those that erasing this customer would delete."""
     email = email_address(email)
     orders = executor.shop.backend.orders_of(email)
-    with executor.reading() as records:
+    with executor.reading(streaming=True) as records:
         return tickets_at_risk(records, email, orders)
 
 

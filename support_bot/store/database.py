@@ -47,6 +47,8 @@ class Database:
             self.is_sqlite = self.engine.dialect.name == "sqlite"
             # SQLite polls for its write lock, so threads queue here. In memory they share one connection.
             self._writer = threading.RLock() if self.is_sqlite else nullcontext()
+            # On PostgreSQL, beginning and ending a transaction would each cost a read another round trip.
+            self._autocommit = self.engine.execution_options(isolation_level="AUTOCOMMIT")
             shared = isinstance(self.engine.pool, StaticPool)
             self._reader: AbstractContextManager[object] = self._writer if shared else nullcontext()
             if shared:
@@ -60,8 +62,10 @@ class Database:
             raise StoreError(f"Cannot open the database: {cause}. Check SUPPORT_BOT_DATABASE_URL.") from error
 
     @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with self._reader, self.engine.connect() as connection:
+    def reading(self, *, streaming: bool = False) -> Iterator[Connection]:
+        """`streaming` allows results to be fetched in batches, for which PostgreSQL needs a transaction."""
+        engine = self.engine if streaming or self.is_sqlite else self._autocommit
+        with self._reader, engine.connect() as connection:
             yield connection
             if not self.is_sqlite:
                 # Closing would roll back, and psycopg then discards its prepared statements.

@@ -45,7 +45,7 @@ _CONVERSATION = select(conversations).where(conversations.c.id == _KEY)
 _TICKETS = select(tickets).where(tickets.c.conversation == _KEY).order_by(tickets.c.created_at)
 _ACTIONS = select(actions).where(actions.c.conversation == _KEY).order_by(actions.c.requested_at)
 _LEDGER = select(actions).where(
-    (actions.c.order == _KEY) | (actions.c.customer == bindparam("email")),
+    actions.c.order.in_(bindparam("numbers")) | actions.c.customer.in_(bindparam("emails")),
     actions.c.confirmed_at.is_not(None),
 )
 _IS_BINDING = actions.c.state.in_(BINDING)
@@ -153,12 +153,13 @@ class Records:
 
     def ledger(self, order: Order) -> list[Action]:
         """Every action on an order that its owner has said yes to, however its number was written then."""
-        rows = self._all(Action, _LEDGER, order.number, email=order.email)
-        return [
-            row
-            for row in rows
-            if row.order and order_key(row.order) == order_key(order.number) and is_about(row, order)
-        ]
+        return self.ledgers([order])[0]
+
+    def ledgers(self, orders: Sequence[Order]) -> list[list[Action]]:
+        """Each order's ledger, in one query."""
+        numbers, emails = [order.number for order in orders], list({order.email for order in orders})
+        rows = self._all(Action, _LEDGER, numbers=numbers, emails=emails)
+        return [[row for row in rows if _is_on(row, order)] for order in orders]
 
     def binding_under(self, number: str) -> list[Action]:
         """Whoever's they are, so they are for the approval gate and never for a customer."""
@@ -219,3 +220,9 @@ class Records:
         row = record.model_dump()
         if not self.connection.execute(update(table).where(table.c.id == record.id, is_same), row).rowcount:
             self.connection.execute(insert(table), row)
+
+
+def _is_on(action: Action, order: Order) -> bool:
+    return bool(
+        action.order and order_key(action.order) == order_key(order.number) and is_about(action, order)
+    )

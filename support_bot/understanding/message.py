@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+
+# Python 3.11's own holds one lock for all instances, so each turn would wait for the others.
+from propcache import cached_property
 
 from support_bot.classifier import NONE
 from support_bot.understanding import entities

@@ -1,9 +1,11 @@
 """All that a reader may see of a conversation. It holds no order but this customer's."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
+
+# Python 3.11's own holds one lock for all instances, so each turn would wait for the others.
+from propcache import cached_property
 
 from support_bot.domain.conversation import Ask, Frame, Memory
 from support_bot.domain.flow import Flow
@@ -31,6 +33,7 @@ class View:
     ticket: Ticket | None
     # Called only when needed, since a live backend is slow.
     load_orders: Callable[[], Sequence[Order]]
+    _masked: dict[str, str] = field(default_factory=dict, init=False)
 
     @cached_property
     def orders(self) -> Sequence[Order]:
@@ -60,6 +63,11 @@ class View:
 
     def masked(self, text: str) -> str:
         """The text without its emails, and with neutral words for each order number and product."""
+        if text not in self._masked:
+            self._masked[text] = self._mask(text)
+        return self._masked[text]
+
+    def _mask(self, text: str) -> str:
         text = without_details(text)
         try:
             return made_plain(text, self.catalogue.named(text))

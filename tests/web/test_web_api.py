@@ -160,15 +160,17 @@ def test_only_a_few_turns_run_at_once(desk, monkeypatch):
     assert under_way == turns.TURNS_AT_ONCE
 
 
-def test_turns_that_wait_on_the_backend_hold_up_no_other(client, shop, monkeypatch):
-    count, waiting, release, order = turns.TURNS_AT_ONCE + 2, [], threading.Event(), shop.backend.order
+@pytest.mark.parametrize("call", ["order", "orders_of"])
+def test_turns_that_wait_on_the_backend_hold_up_no_other(client, shop, monkeypatch, call):
+    count, waiting, release = turns.TURNS_AT_ONCE + 2, [], threading.Event()
+    look_up = getattr(shop.backend, call)
 
-    def slow_order(number):
-        waiting.append(number)
+    def slowly(key):
+        waiting.append(key)
         release.wait(60)
-        return order(number)
+        return look_up(key)
 
-    monkeypatch.setattr(shop.backend, "order", slow_order)
+    monkeypatch.setattr(shop.backend, call, slowly)
     with ThreadPoolExecutor(count) as pool:
         slow = [pool.submit(Chat(client, "alex").say, "Where is ORD-12345?") for _ in range(count)]
         wait_until(lambda: len(waiting) == count)
