@@ -10,6 +10,7 @@ import argparse
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -60,33 +61,44 @@ def report(played: list[tuple[Script, Result]]) -> None:
     print(", ".join(f"{kind} {sum(marks)}/{len(marks)}" for kind, marks in sorted(by_kind.items())))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("shops", nargs="+", type=Path)
-    parser.add_argument("--failures", action="store_true", help="print each conversation that failed")
-    parser.add_argument("--every", type=int, default=1, help="play only every nth ticket")
+def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", action="store_true", help="use the model of config_list.json")
     parser.add_argument(
         "--answers", type=Path, help="replay a model's answers from this file, and add --model's"
     )
     parser.add_argument("--unanswered", type=Path, help="write the prompts that have no answer to this file")
-    options = parser.parse_args()
-    model = configured_model(Shop.open(options.shops[0])) if options.model else None
-    recorded = RecordedModel(options.answers, model) if options.answers else None
-    played = []
-    for folder in options.shops:
-        shop = Shop.open(folder, clock=lambda: TODAY)
-        shop.settings = shop.settings.model_copy(update={"model": UNLIMITED})
-        for script, result in play(shop, scripts_of(folder)[:: options.every], recorded or model):
-            played.append((script, result))
-            if options.failures and result.failures:
-                title = f"## {folder.name} {script.id}{' WRONG ACTION' * acted_wrongly(script, result)}"
-                print(title, *result.failures, *result.transcript, "", sep="\n")
-    report(played)
-    if recorded:
-        print(f"Prompts with no recorded answer: {len(recorded.unanswered)}")
-    if recorded and options.unanswered:
+
+
+@contextmanager
+def chosen_model(options: argparse.Namespace, shop: Shop) -> Iterator[Model | None]:
+    model = configured_model(shop) if options.model else None
+    if not options.answers:
+        yield model
+        return
+    yield (recorded := RecordedModel(options.answers, model))
+    print(f"Prompts with no recorded answer: {len(recorded.unanswered)}")
+    if options.unanswered:
         recorded.write_unanswered(options.unanswered)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("shops", nargs="+", type=Path)
+    parser.add_argument("--failures", action="store_true", help="print each conversation that failed")
+    parser.add_argument("--every", type=int, default=1, help="play only every nth ticket")
+    add_model_options(parser)
+    options = parser.parse_args()
+    played = []
+    with chosen_model(options, Shop.open(options.shops[0])) as model:
+        for folder in options.shops:
+            shop = Shop.open(folder, clock=lambda: TODAY)
+            shop.settings = shop.settings.model_copy(update={"model": UNLIMITED})
+            for script, result in play(shop, scripts_of(folder)[:: options.every], model):
+                played.append((script, result))
+                if options.failures and result.failures:
+                    title = f"## {folder.name} {script.id}{' WRONG ACTION' * acted_wrongly(script, result)}"
+                    print(title, *result.failures, *result.transcript, "", sep="\n")
+        report(played)
 
 
 if __name__ == "__main__":
