@@ -39,7 +39,8 @@ def main(arguments: "list[str]") -> None:
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:]]
     else:
-        install("postgres,web" if arguments[:1] == ["serve"] else "")
+        # `--shop DIR` may come before the command.
+        install("postgres,web" if "serve" in arguments[:3] else "")
         command = [str(PYTHON), "-m", "support_bot", *arguments]
     if os.name == "nt":
         sys.exit(subprocess.call(command))

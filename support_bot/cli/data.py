@@ -109,7 +109,9 @@ def reset_demo(context: typer.Context, yes: Yes = False, shop: ShopOption = None
     from support_bot.staff import privacy
 
     folder = ShopFolder.find(shop or context.obj)
-    _confirm("Delete the demo's conversations, tickets and actions?", yes or not folder.settings.demo)
+    # Any other shop is refused below, so there is nothing to ask.
+    if folder.settings.demo:
+        _confirm("Delete the demo's conversations, tickets and actions?", yes)
     file = privacy.reset_demo(folder)
     print(printable(f"The demo's own database is empty again: {file}"))
     if folder.database_url != f"sqlite:///{file}":

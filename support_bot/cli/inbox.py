@@ -108,7 +108,7 @@ def approve(
 ) -> None:
     """Approve an action. Policy is checked again before it runs."""
     with _staff(context, shop, as_json) as staff:
-        staff.tell_of(staff.inbox.approve(reference, _name(by), reason, amount))
+        staff.print_action(staff.inbox.approve(reference, _name(by), reason, amount))
 
 
 @app.command()
@@ -125,7 +125,7 @@ def reject(
 ) -> None:
     """Decline an approval or a task."""
     with _staff(context, shop, as_json) as staff:
-        staff.tell_of(staff.inbox.reject(reference, _name(by), reason, not_paid=not_paid))
+        staff.print_action(staff.inbox.reject(reference, _name(by), reason, not_paid=not_paid))
 
 
 @app.command()
@@ -147,7 +147,7 @@ def reply(
             ticket = staff.inbox.reply(reference, words, _name(by))
         advice = by_hand_advice(staff.inbox.case(ticket.id), staff.inbox.executor.shop)
         said = f"Replied. The bot is silent until: support-bot inbox resolve {ticket.id}"
-        staff.tell(ticket, said, warning=advice)
+        staff.print_record(ticket, said, warning=advice)
 
 
 @app.command()
@@ -164,7 +164,7 @@ def note(
         staff.inbox.case(reference)
         with written(text) as words:
             staff.inbox.note(reference, words, _name(by))
-        staff.confirm(reference, "noted", "Noted.")
+        staff.print_state(reference, "noted", "Noted.")
 
 
 @app.command()
@@ -180,7 +180,7 @@ def resolve(
             typer.confirm(f"{printable(warning)}\nResolve it anyway?", abort=True)
             warning = ""
         ticket = staff.inbox.resolve(reference, _name(by))
-        staff.tell(ticket, f"{ticket.id} is resolved.", warning)
+        staff.print_record(ticket, f"{ticket.id} is resolved.", warning)
 
 
 @app.command()
@@ -189,7 +189,7 @@ def received(
 ) -> None:
     """Say that a return has arrived. Its refund follows."""
     with _staff(context, shop, as_json) as staff:
-        staff.tell_of(staff.inbox.received(reference, _name(by)))
+        staff.print_action(staff.inbox.received(reference, _name(by)))
 
 
 @app.command()
@@ -198,7 +198,7 @@ def done(
 ) -> None:
     """Say that you have carried out a task by hand."""
     with _staff(context, shop, as_json) as staff:
-        staff.tell_of(staff.inbox.done(reference, _name(by)))
+        staff.print_action(staff.inbox.done(reference, _name(by)))
 
 
 @app.command()
@@ -208,9 +208,9 @@ def retry(
     """Run a failed job or action again."""
     with _staff(context, shop, as_json) as staff:
         if action := staff.inbox.retry(reference, _name(by)):
-            staff.tell_of(action)
+            staff.print_action(action)
         else:
-            staff.confirm(reference, "queued", f"{reference} is queued again.")
+            staff.print_state(reference, "queued", f"{reference} is queued again.")
 
 
 @app.command()
@@ -220,15 +220,17 @@ def dismiss(
     """Drop a failed job for good."""
     with _staff(context, shop, as_json) as staff:
         staff.inbox.dismiss(reference, _name(by))
-        staff.confirm(reference, "dismissed", f"{reference} is dismissed.")
+        staff.print_state(reference, "dismissed", f"{reference} is dismissed.")
 
 
 @dataclass(frozen=True)
 class _Staff:
+    """The inbox, and how a command's result is printed: as text, or as JSON."""
+
     inbox: "Inbox"
     as_json: bool
 
-    def tell(self, record: "Ticket | Action", text: str, warning: str = "") -> None:
+    def print_record(self, record: "Ticket | Action", text: str, warning: str = "") -> None:
         if self.as_json:
             print_json(record.model_dump(mode="json"))
         else:
@@ -236,16 +238,16 @@ class _Staff:
         if warning:
             print(printable(warning), file=sys.stderr)
 
-    def confirm(self, reference: str, state: str, text: str) -> None:
+    def print_state(self, reference: str, state: str, text: str) -> None:
         if self.as_json:
             print_json({"id": reference, "state": state})
         else:
             print(text)
 
-    def tell_of(self, action: "Action") -> None:
+    def print_action(self, action: "Action") -> None:
         from support_bot.cli.inbox_views import result_of
 
-        self.tell(action, result_of(action, self.inbox.executor.shop))
+        self.print_record(action, result_of(action, self.inbox.executor.shop))
         if action.state == "failed":
             raise typer.Exit(1)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.text import Text
 
-from support_bot.cli.common import console
+from support_bot.cli.common import console, local_time
 from support_bot.domain.records import PRIORITIES, Action, Message, Record, Ticket
 from support_bot.domain.text import printable
 from support_bot.errors import BackendError
@@ -129,9 +129,9 @@ def show_found(found: Sequence[Found], shop: Shop, limit: int) -> None:
     lines = []
     for each in found:
         facts = [_time(each.updated_at, shop), each.contact or "no contact", *each.tickets, *each.actions]
-        lines.append(
-            _line(each.conversation, "bold") + _line("  ".join(["", *facts]) + "  [open]" * each.is_open)
-        )
+        if each.is_open:
+            facts.append("[open]")
+        lines.append(_line(each.conversation, "bold") + _line(f"  {'  '.join(facts)}"))
         lines.append(_line(f"    | {each.excerpt}"))
     hint = "Read one with: support-bot inbox show ID" if found else "No conversation matches."
     more = f"These are the latest {limit:,}. List more with --limit N. " if len(found) == limit else ""
@@ -156,13 +156,17 @@ def show_case(case: Case, shop: Shop) -> None:
             f"{each.id}  {_state(each)}: {gist(each)}" for each in others if each != subject
         ],
     }
-    heading = subject and f"{subject.id}  {_state(subject)}, {age(now, waiting_since(subject))} old"
-    lines = [
-        _line((heading or f"{case.conversation}") + "  [customer wrote back]" * case.has_written_back, "bold")
-    ]
+    heading = case.conversation or ""
+    if subject:
+        heading = f"{subject.id}  {_state(subject)}, {age(now, waiting_since(subject))} old"
+    if case.has_written_back:
+        heading += "  [customer wrote back]"
+    lines = [_line(heading, "bold")]
     for title, texts in sections.items():
-        lines += [Text(), Text(title, "bold"), *(_line(f"  {text}") for text in texts)] if texts else []
-    lines += [Text(), _line(f"Transcript of {case.conversation}", "bold")] if case.transcript else []
+        if texts:
+            lines += [Text(), Text(title, "bold"), *(_line(f"  {text}") for text in texts)]
+    if case.transcript:
+        lines += [Text(), _line(f"Transcript of {case.conversation}", "bold")]
     lines += [line for message in case.transcript for line in _said(message, shop)]
     if subject and (step := next_step(subject)):
         lines += [Text(), Text(step, "dim")]
@@ -193,12 +197,13 @@ def _entry(record: Ticket | Action, queue: Queue, shop: Shop) -> Iterator[Text]:
     about = _line(f"      {gist(record)}")
     if isinstance(record, Ticket):
         about.truncate(max(console().width, 80), overflow="ellipsis")
+        yield about
+        return
     yield about
-    if isinstance(record, Action) and record.state == "awaiting_approval":
+    if record.state == "awaiting_approval":
         yield from (_line(f"      waits: {hold}", "yellow") for hold in record.holds)
-    if isinstance(record, Action):
-        yield from (_line(f"      to do: {step}") for step in steps(record, shop))
-    if isinstance(record, Action) and record.state in TASKS and (note := own_note(record)):
+    yield from (_line(f"      to do: {step}") for step in steps(record, shop))
+    if record.state in TASKS and (note := own_note(record)):
         yield _line(f"      note: {note}", "yellow")
 
 
@@ -244,7 +249,7 @@ def _said(message: Message, shop: Shop) -> Iterator[Text]:
 
 
 def _time(moment: datetime, shop: Shop) -> str:
-    return f"{moment.astimezone(shop.settings.time_zone):%Y-%m-%d %H:%M}"
+    return local_time(moment, shop.settings.time_zone)
 
 
 def _as_json(record: Ticket | Action | None, unseen: int, wrote_back: bool) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def open_executor(folder: Path | None) -> "closing[Executor]":
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """What loads here lives as long as the process, so the collector need never look at it."""
+    """Speeds up a start: the garbage collector skips what loads here, which lives as long as the process."""
     gc.disable()
     try:
         yield

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from support_bot.cli.common import ShopOption
+from support_bot.cli.worker import finish_jobs
 from support_bot.errors import InputError
 
 # How long the command stays, to try a busy mail server again.
@@ -19,7 +20,6 @@ def mail(
 ) -> None:
     """Take one incoming email as a turn, and send any reply."""
     from support_bot.cli.loading import open_desk
-    from support_bot.connectors.dispatch import Connectors
     from support_bot.mail.incoming import MAX_BYTES
     from support_bot.mail.intake import Intake
 
@@ -28,9 +28,5 @@ def mail(
         raise InputError(f"{file.name} is empty, so there is no mail to take.")
     with closing(open_desk(shop)) as desk:
         print(Intake(desk).take(data))
-        for outbox in desk.executor.outboxes:
-            if isinstance(outbox, Connectors):
-                for job in outbox.drain(RETRY_SECONDS):
-                    print(f"{job.id} is left for `serve` or `worker`. {job.error}", file=sys.stderr)
-                for failed in outbox.failed_jobs():
-                    print(f"{failed.id} has failed. See: support-bot inbox", file=sys.stderr)
+        for line in finish_jobs(desk.executor, RETRY_SECONDS):
+            print(line, file=sys.stderr)

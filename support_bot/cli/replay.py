@@ -75,7 +75,10 @@ def replay(
         _show_summary(tally, time.perf_counter() - started, stderr=as_json)
     for report in reports:
         report.save(tally)
-    raise typer.Exit(2 if tally.unreadable else 1 if tally.failed else 0)
+    if tally.unreadable:
+        raise typer.Exit(2)
+    if tally.failed:
+        raise typer.Exit(1)
 
 
 def _open_shop(folder: Path | None) -> "Shop":
@@ -83,6 +86,7 @@ def _open_shop(folder: Path | None) -> "Shop":
     from support_bot.store.database import Database, is_unmade
 
     shop = Shop.open(folder)
+    # A dry run must not create the shop's database.
     if shop.folder and is_unmade(shop.folder.database_url):
         shop.database = Database()
     return shop
@@ -155,8 +159,11 @@ def _show_summary(tally: "Tally", seconds: float, *, stderr: bool) -> None:
     table = Table("Outcome", "Tickets", "Share", box=None, pad_edge=False)
     table.columns[1].justify = table.columns[2].justify = "right"
     totals = [("Handled without a person", tally.handled), ("Needs a person", tally.for_staff)]
-    for name, count in [*tally.outcomes.most_common(), ("", 0), *totals]:
-        table.add_row(*((name, f"{count:,}", f"{count / tally.tickets:.0%}") if name else ()))
+    for section in (tally.outcomes.most_common(), totals):
+        if table.row_count:
+            table.add_row()
+        for name, count in section:
+            table.add_row(name, f"{count:,}", f"{count / tally.tickets:.0%}")
     console(stderr=stderr).print(table)
     _show_commonest("Questions that no article answered", tally.gaps, stderr)
     _show_commonest("Notes on the model and tools", tally.notes, stderr)

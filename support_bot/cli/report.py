@@ -40,48 +40,46 @@ def report(
     with open_executor(shop) as executor:
         from support_bot.staff.report import make_report
 
-        made = make_report(executor, days, questions)
+        figures = make_report(executor, days, questions)
     if as_json:
-        print_json(asdict(made))
+        print_json(asdict(figures))
         return
     period = f" in the last {days:,} days" if days else ""
-    console().print(f"Conversations{period}: {made.conversations:,}. Turns: {made.turns:,}.")
-    for title, lines in _sections(made).items():
+    console().print(f"Conversations{period}: {figures.conversations:,}. Turns: {figures.turns:,}.")
+    for title, lines in _sections(figures).items():
         if lines:
             console().print(f"\n{title}", style="bold", soft_wrap=True)
             console().print(printable("\n".join(f"  {line}" for line in lines)), soft_wrap=True)
 
 
-def _sections(made: "Report") -> dict[str, list[str]]:
+def _sections(figures: "Report") -> dict[str, list[str]]:
     sections = {
-        "Outcomes": _shares({_OUTCOMES.get(name, name): count for name, count in made.outcomes.items()}),
-        "Customers and staff": list(_service(made)),
-        "Top topics": _shares(made.topics),
-        "Why tickets were filed": _shares(made.escalations),
-        "How often staff agreed with the bot's proposals": list(_agreement(made.agreement)),
+        "Outcomes": _shares({_OUTCOMES.get(name, name): count for name, count in figures.outcomes.items()}),
+        "Customers and staff": list(_service(figures)),
+        "Top topics": _shares(figures.topics),
+        "Why tickets were filed": _shares(figures.escalations),
+        "How often staff agreed with the bot's proposals": list(_agreement(figures.agreement)),
     }
-    if latency := made.latency:
-        use = made.model
+    if latency := figures.latency:
+        use = figures.model
         sections["Model"] = [
-            f"{use.calls:,} calls ({use.calls / made.turns:.2f} a turn), {use.tokens:,} tokens, "
-            f"${use.cost_usd:,.4f} (${use.cost_usd / made.conversations:.5f} a conversation)"
+            f"{use.calls:,} calls ({use.calls / figures.turns:.2f} a turn), {use.tokens:,} tokens, "
+            f"${use.cost_usd:,.4f} (${use.cost_usd / figures.conversations:.5f} a conversation)"
         ]
-        figures = (
-            f"median {latency.p50_ms:,.0f} ms, p95 {latency.p95_ms:,.0f} ms, p99 {latency.p99_ms:,.0f} ms"
-        )
-        sections[f"Time a turn: {figures}"] = _shares(latency.turns)
+        times = f"median {latency.p50_ms:,.0f} ms, p95 {latency.p95_ms:,.0f} ms, p99 {latency.p99_ms:,.0f} ms"
+        sections[f"Time a turn: {times}"] = _shares(latency.turns)
     return sections | {
-        f"Articles to write. Unanswered questions: {made.gaps.asked:,}": list(_gaps(made.gaps))
+        f"Articles to write. Unanswered questions: {figures.gaps.asked:,}": list(_gaps(figures.gaps))
     }
 
 
-def _service(made: "Report") -> Iterator[str]:
-    if rated := made.ratings.good + made.ratings.bad:
-        yield f"Answers rated good: {made.ratings.good / rated:.0%} of {rated:,}"
-    if made.first_reply_minutes is not None:
-        yield f"Median wait for staff's first reply: {made.first_reply_minutes:,.0f} min"
-    if made.money_back:
-        yield f"Money back: {', '.join(f'{total} {code}' for code, total in made.money_back.items())}"
+def _service(figures: "Report") -> Iterator[str]:
+    if rated := figures.ratings.good + figures.ratings.bad:
+        yield f"Answers rated good: {figures.ratings.good / rated:.0%} of {rated:,}"
+    if figures.first_reply_minutes is not None:
+        yield f"Median wait for staff's first reply: {figures.first_reply_minutes:,.0f} min"
+    if figures.money_back:
+        yield f"Money back: {', '.join(f'{total} {code}' for code, total in figures.money_back.items())}"
 
 
 def _shares(counts: Mapping[str, int]) -> list[str]:
@@ -108,7 +106,7 @@ def _gaps(gaps: "Gaps") -> Iterator[str]:
         yield f"Grouped from a sample of {gaps.grouped:,} of {gaps.distinct:,} distinct questions."
         yield "Counts are estimates. For a larger sample: --questions N"
     for group in gaps.groups[:LISTED_GROUPS]:
-        asked = f"{'~' * is_sample}{group.asked:,}"
+        asked = f"{'~' if is_sample else ''}{group.asked:,}"
         yield f"{_bar(group.asked / gaps.groups[0].asked, 10)} {asked:>7}  {_cut(group.question)}"
         yield from (f"{'':22}{_cut(example)}" for example in group.examples[:2])
     if len(gaps.groups) > LISTED_GROUPS:
@@ -116,7 +114,8 @@ def _gaps(gaps: "Gaps") -> Iterator[str]:
 
 
 def _bar(share: float, width: int = BAR) -> str:
-    return ("█" * max(round(share * width), share > 0)).ljust(width, "·")
+    filled = max(round(share * width), 1) if share else 0
+    return ("█" * filled).ljust(width, "·")
 
 
 def _cut(text: str) -> str:

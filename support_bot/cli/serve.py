@@ -34,7 +34,8 @@ def serve(
     try:
         from support_bot.web import server
     except ModuleNotFoundError as error:
-        raise ConfigError(f'serve needs {error.name}. Install it with: pip install ".[web]"') from error
+        advice = "Install it with: pip install 'support-bot[web]'"
+        raise ConfigError(f"serve needs {error.name}. {advice}") from error
     with server.listen(host, port) as listener:
         address = f"[{host}]" if ":" in host else host
         url = f"http://{address}:{listener.getsockname()[1]}/"

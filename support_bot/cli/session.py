@@ -1,6 +1,7 @@
 """An interactive chat. The desk loads while the customer types."""
 
 import logging
+import shlex
 import sys
 import threading
 from collections.abc import Iterator
@@ -36,7 +37,7 @@ class Session:
         self._loading: Future[Desk] = Future()
         self._has_left = threading.Event()
         # Held through a turn, so that news is shown once: by the turn, or by the watcher.
-        self._floor = threading.Lock()
+        self._turn_lock = threading.Lock()
 
     def run(self) -> None:
         settings = self._folder.settings
@@ -74,7 +75,7 @@ class Session:
         try:
             desk = self._desk()
             is_slow = self._is_terminal and desk.model
-            with self._floor, console().status("Thinking…") if is_slow else nullcontext():
+            with self._turn_lock, console().status("Thinking…") if is_slow else nullcontext():
                 self._last = desk.reply(text, self._conversation, self._customer)
         except KeyboardInterrupt:
             if not self._is_terminal:
@@ -126,8 +127,8 @@ class Session:
         if not self._loading.done():
             self._load()
         while not self._has_left.wait(POLL_SECONDS) and not self._loading.exception():
-            # The next turn delivers whatever a failed look has missed.
-            with self._floor, suppress(Exception):
+            # The next turn delivers whatever a failed poll has missed.
+            with self._turn_lock, suppress(Exception):
                 if self._conversation:
                     show_messages(self._desk().news(self._conversation))
 
@@ -136,11 +137,11 @@ class Session:
             return
         desk = self._desk()
         if self._last:
-            with self._floor:
+            with self._turn_lock:
                 desk.end(self._last.conversation)
                 show_messages(desk.news(self._last.conversation))
-            identity = f" --customer {self._customer}" if self._customer else ""
-            show_hint(
-                f"To come back: support-bot chat --conversation {self._conversation}{identity}", stderr=True
-            )
+            options = ["--conversation", self._last.conversation]
+            if self._customer:
+                options += ["--customer", self._customer]
+            show_hint(f"To come back: support-bot chat {shlex.join(options)}", stderr=True)
         desk.close()

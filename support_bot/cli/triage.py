@@ -32,8 +32,8 @@ def route(examples: ExamplesOption = None, as_json: JsonOption = False, shop: Sh
         print("Type one message a line. Ctrl-D ends.", file=sys.stderr)
     for number, line in enumerate(sys.stdin.buffer, 1):
         text = _decoded(line, number)
-        reading = triage.read(text)
-        intents = [heard.intent for heard in reading.requests]
+        classification = triage.read(text)
+        intents = [request.intent for request in classification.requests]
         agents = list(dict.fromkeys(filter(None, map(agent_of, intents))))
         if as_json:
             print_json(
@@ -41,13 +41,13 @@ def route(examples: ExamplesOption = None, as_json: JsonOption = False, shop: Sh
                     "text": text,
                     "intents": intents,
                     "agents": agents,
-                    "best": reading.best,
-                    "confidence": round(reading.confidence, 3),
-                    "readable": reading.readable,
+                    "best": classification.best,
+                    "confidence": round(classification.confidence, 3),
+                    "readable": classification.readable,
                 }
             )
         else:
-            print(printable(f"{_describe(reading, agents)}\t{text}"), flush=True)
+            print(printable(f"{_describe(classification, agents)}\t{text}"), flush=True)
 
 
 def evaluate(
@@ -68,7 +68,7 @@ def evaluate(
     triage, _ = _open(shop, examples)
     rows = read_test(file, triage.intents, out_of_scope or [])
     shown = track(
-        rows, "Classification", console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+        rows, "Routing", console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()
     )
     scores = score((label, triage.read(text)) for text, label in shown)
     if as_json:
@@ -103,13 +103,13 @@ def _decoded(line: bytes, number: int) -> str:
     return text
 
 
-def _describe(reading: "Classification", agents: list[str]) -> str:
-    if not reading.readable:
+def _describe(classification: "Classification", agents: list[str]) -> str:
+    if not classification.readable:
         return "abstained (cannot read this language)"
-    if not reading.requests:
-        return f"abstained (nearest: {reading.best} {reading.confidence:.2f})"
-    heard = ", ".join(f"{heard.intent} {heard.confidence:.2f}" for heard in reading.requests)
-    return f"{heard} -> {', '.join(agents)}" if agents else heard
+    if not classification.requests:
+        return f"abstained (nearest: {classification.best} {classification.confidence:.2f})"
+    intents = ", ".join(f"{each.intent} {each.confidence:.2f}" for each in classification.requests)
+    return f"{intents} -> {', '.join(agents)}" if agents else intents
 
 
 def _summary(scores: "Scores") -> str:

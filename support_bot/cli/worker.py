@@ -4,6 +4,7 @@ import logging
 import signal
 import sys
 import threading
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -41,16 +42,21 @@ def worker(
         _work_with_mail(shop, once=once)
     else:
         with open_executor(shop) as executor:
-            (_work_once if once else _work_until_stopped)(executor)
+            if once:
+                _work_once(executor)
+            else:
+                _work_until_stopped(executor)
 
 
 def _work_with_mail(shop: Path | None, *, once: bool) -> None:
     from support_bot.connectors.background import logging_failure
     from support_bot.mail import polling
-    from support_bot.mail.mailbox import Mailbox
 
     with closing(open_desk(shop)) as desk:
         if once:
+            # Only now, as opening the desk says in one line if the extra for mail is missing.
+            from support_bot.mail.mailbox import Mailbox
+
             logging_failure(Mailbox(desk).poll)
             _work_once(desk.executor)
         else:
@@ -59,16 +65,24 @@ def _work_with_mail(shop: Path | None, *, once: bool) -> None:
 
 
 def _work_once(executor: "Executor") -> None:
-    from support_bot.connectors.dispatch import Connectors
     from support_bot.staff.sweep import sweep
 
     sweep(executor)
+    for line in finish_jobs(executor, RETRY_SECONDS):
+        print(line)
+
+
+def finish_jobs(executor: "Executor", seconds: float) -> Iterator[str]:
+    """Runs the waiting jobs, and their retries for this long. Gives a line on each that is not done."""
+    from support_bot.connectors.dispatch import Connectors
+
     for outbox in executor.outboxes:
         if isinstance(outbox, Connectors):
-            for job in outbox.drain(RETRY_SECONDS):
-                print(printable(f"{job.id} ({job.kind}: {job.subject}) will be tried again. {job.error}"))
+            for job in outbox.drain(seconds):
+                name = f"{job.id} ({job.kind}: {job.subject})"
+                yield printable(f"{name} will be tried again by `serve` or `worker`. {job.error}")
         for failed in outbox.failed_jobs():
-            print(printable(f"{failed.id} has failed. {failed.error} See: support-bot inbox"))
+            yield printable(f"{failed.id} has failed. {failed.error} See: support-bot inbox")
 
 
 def _work_until_stopped(executor: "Executor") -> None:

@@ -25,14 +25,14 @@ class ShopFolder:
     def find(cls, given: Path | str | None = None) -> Self:
         local = _dotenv(Path.cwd())
         named = given or os.environ.get("SUPPORT_BOT_SHOP") or local.get("SUPPORT_BOT_SHOP")
-        path = Path(named) if named else Path.cwd() if Path("shop.toml").is_file() else DEMO
+        default = Path.cwd() if Path("shop.toml").is_file() else DEMO
+        path = Path(named or default)
         file = path / "shop.toml"
         if not file.is_file():
             raise ConfigError(f"{path} holds no shop.toml. Make a shop there with: support-bot init {path}")
         exported = {name: value for name, value in os.environ.items() if value}
-        return cls(
-            path.resolve(), validated(Settings, read_toml(file), file), local | _dotenv(path) | exported
-        )
+        settings = validated(Settings, read_toml(file), file)
+        return cls(path.resolve(), settings, local | _dotenv(path) | exported)
 
     @property
     def is_packaged_demo(self) -> bool:

@@ -25,6 +25,7 @@ from support_bot.errors import ConfigError
 
 Amount = Annotated[Decimal, Field(ge=0)]
 Count = Annotated[int, Field(ge=0)]
+Currency = Annotated[str, BeforeValidator(lambda code: str(code).upper()), Field(pattern="^[A-Z]{3}$")]
 
 
 class Table(BaseModel, extra="forbid", frozen=True):
@@ -142,9 +143,7 @@ class Staff(Table, frozen=True):
 
 class Settings(Table, ConnectorTables, frozen=True):
     name: str = "the shop"
-    currency: Annotated[str, BeforeValidator(lambda code: str(code).upper()), Field(pattern="^[A-Z]{3}$")] = (
-        "USD"
-    )
+    currency: Currency = "USD"
     time_zone: ZoneInfo = ZoneInfo("UTC")
     tone: str = "warm and brief"
     # With none given, the bot promises no response time.
@@ -192,4 +191,5 @@ def first_fault(error: ValidationError) -> str:
         return f'"{place}" is not a known key. Check its spelling.'
     if fault["type"] == "zoneinfo_str":
         return f'{place}: {fault["msg"]}. Give a name such as "Europe/London".'
-    return f"{f'{place}: ' if place else ''}{fault['msg'].removeprefix('Value error, ')}."
+    message = fault["msg"].removeprefix("Value error, ")
+    return f"{place}: {message}." if place else f"{message}."

@@ -33,11 +33,10 @@ class OrderChanges:
         self._settings = executor.shop.settings
 
     def performs(self, action: Action) -> bool:
-        if action.kind not in _ONLY_MONEY + _ON_GOODS or self._executor.shop.extensions.performer(
-            action.kind
-        ):
+        has_own_performer = self._executor.shop.extensions.performer(action.kind)
+        if has_own_performer or action.kind not in _ONLY_MONEY + _ON_GOODS:
             return False
-        # Stripe cannot stop or send a parcel, so staff see to the whole of such an action. The demo has none.
+        # Stripe cannot stop or send a parcel, so such an action goes to staff. The demo has no real parcels.
         is_only_money = action.amount and (action.kind in _ONLY_MONEY or self._settings.demo)
         return bool(self._settings.shopify or (self._settings.stripe and is_only_money))
 
@@ -84,7 +83,7 @@ class OrderChanges:
         with self._executor.reading() as records:
             recent = records.actions_where(actions.c.state == "done", actions.c.done_at > now - REVERSIBLE)
         for action in recent:
-            # Not one that staff paid by hand after a failure, which would look reversed.
+            # Only those that a connector paid. One that staff paid by hand would look reversed.
             if links.load(self._executor, "refunded", action.id):
                 logging_failure(partial(self._check_still_refunded, action))
         links.save(self._executor, "jobs", "reversals", {"on": now.date().isoformat()})

@@ -26,11 +26,21 @@ from support_bot.store.tables import actions, jobs, tickets
 
 ORDER = "order"
 CHANNELS = ("zendesk", "slack", "email", "webhook")
-# How long a reply waits for an action's result, and how long after queueing a job a command may linger.
+# How long a reply waits for an action's result.
 REPLY_SECONDS = 3
+# How long after queueing a job a command waits for it, before exiting.
 EXIT_SECONDS = 4
 TAKE_OVER_SECONDS = 2
 REVERSAL_SECONDS = 3600
+
+
+class _Unflushed(threading.local):
+    """What the current thread has queued since it last flushed."""
+
+    def __init__(self) -> None:
+        self.has_jobs = False
+        # The jobs whose result its reply waits for.
+        self.awaited: list[str] = []
 
 
 class Connectors(Outbox):
@@ -43,36 +53,41 @@ class Connectors(Outbox):
         shop = executor.shop
         names = [name for name in shop.settings.connectors if name in CHANNELS]
         self._channels: dict[str, Channel] = {name: service(shop, name) for name in names}
-        if len(names) < len(shop.settings.connectors):
+        if shop.settings.shopify or shop.settings.stripe:
+            # Made now, so that a missing secret or extra is reported before any customer waits.
             _ = shop.backend
         self._runner = Runner(executor.database, self)
-        self._thread = threading.local()
+        self._unflushed = _Unflushed()
         self._exit_deadline = 0.0
 
     def performs(self, action: Action) -> bool:
         return self._changes.performs(action)
 
     def ticket_saved(self, connection: Connection, ticket: Ticket) -> None:
-        self._tell(connection, ticket.conversation, lambda each, records: each.on_ticket(records, ticket))
+        self._notify(connection, ticket.conversation, lambda each, records: each.on_ticket(records, ticket))
 
     def action_saved(self, connection: Connection, action: Action) -> None:
         # The ledger outlives its conversations, and so do its jobs.
         if action.state == "approved" and self.performs(action):
-            self._queued().append(self._runner.want(connection, ORDER, action.id, None))
-        self._tell(connection, None, lambda each, records: each.on_action(records, action))
+            self._unflushed.awaited.append(self._runner.want(connection, ORDER, action.id, None))
+            self._note_queued()
+        self._notify(connection, None, lambda each, records: each.on_action(records, action))
 
     def message_saved(self, connection: Connection, message: Message) -> None:
-        self._tell(connection, message.conversation, lambda each, records: each.on_message(records, message))
+        self._notify(
+            connection, message.conversation, lambda each, records: each.on_message(records, message)
+        )
 
     def customer_erased(self, connection: Connection, email: str, conversations: Sequence[str]) -> None:
-        self._tell(connection, None, lambda each, records: each.on_erasure(records, email))
+        self._notify(connection, None, lambda each, records: each.on_erasure(records, email))
 
     def flush(self) -> None:
-        awaited = vars(self._thread).pop("awaited", None)
-        if awaited is None:
+        if not self._unflushed.has_jobs:
             return
+        awaited = self._unflushed.awaited
+        self._unflushed.has_jobs, self._unflushed.awaited = False, []
         self._runner.wake()
-        self._linger()
+        self._put_off_exit()
         if awaited:
             deadline = time.monotonic() + REPLY_SECONDS
             self._runner.wait(lambda: deadline, jobs.c.id.in_(awaited))
@@ -80,7 +95,7 @@ class Connectors(Outbox):
     def recover(self) -> None:
         if self._runner.due():
             self._runner.tend()
-            self._linger()
+            self._put_off_exit()
 
     def failed_jobs(self) -> Sequence[FailedJob]:
         open_ones = select(tickets.c.conversation).where(tickets.c.status == "open")
@@ -97,7 +112,7 @@ class Connectors(Outbox):
 
     def retry(self, job: str) -> bool:
         if is_ours := self._runner.retry(job):
-            self._queued()
+            self._note_queued()
         return is_ours or self._changes.resume(job)
 
     def dismiss(self, job: str) -> bool:
@@ -146,7 +161,7 @@ class Connectors(Outbox):
         else:
             raise Unavailable(f"This process has no [{job.kind}] in its shop.toml.")
 
-    def patience(self, job: Job) -> timedelta:
+    def retry_period(self, job: Job) -> timedelta:
         settings = self._executor.shop.settings
         table = (settings.stripe or settings.shopify) if job.kind == ORDER else getattr(settings, job.kind)
         return timedelta(minutes=table.retry_minutes if table else 60)
@@ -154,25 +169,24 @@ class Connectors(Outbox):
     def give_up(self, job: Job, error: str) -> bool:
         if job.kind == ORDER:
             doubt = " An earlier attempt may have taken effect: a retry looks that up first."
-            self._executor.finish(job.subject, error + doubt * job.is_repeat)
+            self._executor.finish(job.subject, error + doubt if job.is_repeat else error)
         return job.kind == ORDER
 
-    def _tell(
+    def _notify(
         self,
         connection: Connection,
         conversation: str | None,
         subjects: Callable[[Channel, Records], Iterable[str]],
     ) -> None:
+        """Queues a job for each subject that a channel names."""
         for kind, channel in self._channels.items():
             for subject in subjects(channel, Records(connection)):
                 self._runner.want(connection, kind, subject, conversation)
-                self._queued()
+                self._note_queued()
 
-    def _queued(self) -> list[str]:
-        """Notes that this thread has work to flush. Gives the jobs whose result it waits for."""
-        self._linger()
-        awaited: list[str] = vars(self._thread).setdefault("awaited", [])
-        return awaited
+    def _note_queued(self) -> None:
+        self._unflushed.has_jobs = True
+        self._put_off_exit()
 
-    def _linger(self) -> None:
+    def _put_off_exit(self) -> None:
         self._exit_deadline = time.monotonic() + EXIT_SECONDS

@@ -134,6 +134,7 @@ class Email(Channel):
                 records.mark_seen(news)
 
     def _news_letter(self, records: Records, address: str, news: Sequence[Message]) -> Letter:
+        """A reply in the thread if the conversation began by mail, or else a notice of news in a chat."""
         say, name, now = self.shop.say, news[0].conversation, self.shop.clock()
         if mail := thread_of(records, name):
             # Staff may have offered other terms, to which a reply can then say yes.

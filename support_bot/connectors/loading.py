@@ -14,6 +14,7 @@ _LIBRARIES = {
     "shopify": ("i18naddress",),
     "stripe": ("stripe",),
     "slack": ("slack_sdk",),
+    "email": ("imap_tools", "msal", "PIL"),
     "webhook": ("standardwebhooks",),
 }
 

@@ -138,8 +138,7 @@ class MailServers:
         if self._settings.microsoft_tenant:
             permission = {"SMTP": "SMTP.SendAsApp", "IMAP": "IMAP.AccessAsApp"}[protocol]
             return f"Check that the app has {permission}, and rights to this mailbox."
-        is_microsoft = (urlsplit(self._settings.url).hostname or "").endswith(".office365.com")
-        if is_microsoft:
+        if (urlsplit(self._settings.url).hostname or "").endswith(".office365.com"):
             return "Microsoft 365 needs OAuth. Set microsoft_tenant under [email]."
         return f"Check {protocol}_USERNAME and {protocol}_PASSWORD."
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 SECTION_CHARACTERS = 3000
 RECONNECT_SECONDS = 10
-_PASSING = ("ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout")
+_TEMPORARY_ERRORS = ("ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout")
 
 
 class Slack(Channel):
@@ -40,7 +40,7 @@ class Slack(Channel):
         self._token = self.secret("SLACK_BOT_TOKEN")
 
     def check(self) -> None:
-        with _translating():
+        with _as_backend_errors():
             headers = {name.lower(): value for name, value in self._client.auth_test().headers.items()}
             if "chat:write" not in re.split(r"[,\s]+", headers.get("x-oauth-scopes", "")):
                 raise ConfigError("The Slack bot token lacks the scope chat:write.")
@@ -70,7 +70,7 @@ class Slack(Channel):
                 message = _approval(records.action(job.subject))
         if not link and job.is_repeat:
             link = self._find(job)
-        with _translating():
+        with _as_backend_errors():
             if link:
                 self._client.chat_update(**link, **message)
             else:
@@ -89,12 +89,12 @@ class Slack(Channel):
         from slack_sdk.socket_mode import SocketModeClient
 
         socket = SocketModeClient(self.secret("SLACK_APP_TOKEN"), web_client=self._client)
-        socket.socket_mode_request_listeners.append(partial(self._hear, executor))
+        socket.socket_mode_request_listeners.append(partial(self._on_request, executor))
 
         def connect() -> None:
             # Once it has been connected, the client reconnects by itself.
             if not socket.current_session:
-                with _translating():
+                with _as_backend_errors():
                     socket.connect_to_new_endpoint()
 
         try:
@@ -103,7 +103,7 @@ class Slack(Channel):
         finally:
             socket.close()
 
-    def _hear(self, executor: "Executor", socket: Any, request: Any) -> None:
+    def _on_request(self, executor: "Executor", socket: Any, request: Any) -> None:
         socket.send_socket_mode_response({"envelope_id": request.envelope_id})
         if request.type == "interactive" and request.payload.get("type") == "block_actions":
             logging_failure(partial(self._decide, executor, request.payload))
@@ -119,7 +119,7 @@ class Slack(Channel):
             elif button["action_id"] == "reject":
                 executor.reject(button["value"], by, only_if_undecided=True)
         except SupportBotError as error:
-            with _translating():
+            with _as_backend_errors():
                 self._client.chat_postEphemeral(
                     channel=click["channel"]["id"], user=user["id"], text=_escaped(str(error))
                 )
@@ -127,7 +127,7 @@ class Slack(Channel):
     def _find(self, job: Job) -> links.Link:
         """What an earlier attempt posted, if the bot may read the channel."""
         channel = self._settings.channel
-        with suppress(Refused), _translating():
+        with suppress(Refused), _as_backend_errors():
             for message in self._client.conversations_history(channel=channel, limit=100)["messages"]:
                 if message.get("bot_id") and job.subject in message.get("text", ""):
                     return {"channel": channel, "ts": message["ts"]}
@@ -148,7 +148,7 @@ def _announcement(ticket: Ticket) -> dict[str, Any]:
 
 
 def _approval(action: Action) -> dict[str, Any]:
-    title = f"Approval {action.id}: {_standing(action)}"
+    title = f"Approval {action.id}: {_state_in_words(action)}"
     blocks = [_section(title), _section(action_facts(action))]
     if action.state == "awaiting_approval":
         buttons = [
@@ -165,7 +165,7 @@ def _approval(action: Action) -> dict[str, Any]:
     return {"text": _escaped(title), "blocks": blocks}
 
 
-def _standing(action: Action) -> str:
+def _state_in_words(action: Action) -> str:
     state = action.state.replace("_", " ")
     if not action.decided_by:
         return state
@@ -190,7 +190,7 @@ def _escaped(text: str) -> str:
 
 
 @contextmanager
-def _translating() -> Iterator[None]:
+def _as_backend_errors() -> Iterator[None]:
     from slack_sdk.errors import SlackApiError
 
     try:
@@ -202,6 +202,8 @@ def _translating() -> Iterator[None]:
         code = response.get("error") or ""
         if response.status_code != 200:
             raise failure("Slack", response.status_code, response.headers) from error
-        raise (Unavailable if code in _PASSING else Refused)(f"Slack refused: {code[:60]}.") from error
+        raise (Unavailable if code in _TEMPORARY_ERRORS else Refused)(
+            f"Slack refused: {code[:60]}."
+        ) from error
     except (OSError, HTTPException) as error:
         raise Unavailable(f"Slack did not answer ({type(error).__name__}).") from error

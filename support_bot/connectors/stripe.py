@@ -38,7 +38,7 @@ class Stripe(Service):
         self._key = self.secret("STRIPE_API_KEY", "STRIPE_SECRET_KEY")
 
     def check(self) -> None:
-        with _translating():
+        with _as_backend_errors():
             self._client.v1.charges.search({"query": self._clause("0"), "limit": 1})
             self._client.v1.refunds.list({"limit": 1})
             newest = self._client.v1.charges.list({"limit": 100}).data
@@ -54,10 +54,10 @@ class Stripe(Service):
         """An order of which Stripe knows nothing keeps the payments that its source gave."""
         batches = (orders[at : at + ORDERS_PER_SEARCH] for at in range(0, len(orders), ORDERS_PER_SEARCH))
         found = [charge for batch in batches for charge in self._search(batch)]
-        return [_paid_by(order, self._of(order, found)) for order in orders]
+        return [_paid_by(order, self._charges_of(order, found)) for order in orders]
 
     def can_refund(self, order: Order) -> bool:
-        return bool(self._of(order, self._search([order])))
+        return bool(self._charges_of(order, self._search([order])))
 
     def sent(self, order: Order, action: Action) -> list[Sent]:
         return _sent_for(action, self._refunds(order))
@@ -70,25 +70,24 @@ class Stripe(Service):
             charge.id: _money(charge.amount_captured, order.currency) - counted(map(_sent, refunds))
             for charge, refunds in reversed(made)
         }
-        for charge, share in shares(
-            "Stripe", outstanding("Stripe", action.amount, sent, job.id), room
-        ).items():
+        left = outstanding("Stripe", action.amount, sent, job.id)
+        for charge, share in shares("Stripe", left, room).items():
             sent.append(_sent(self._create(charge, share, order.currency, action, job)))
         if outstanding("Stripe", action.amount, sent, job.id):
             raise Pending("Stripe has yet to confirm the whole refund.")
 
     def _refunds(self, order: Order) -> Refunds:
         """From a list, which does not lag as a search may."""
-        charges = self._of(order, self._search([order]))
+        charges = self._charges_of(order, self._search([order]))
         if not charges:
             raise Unavailable("Stripe's search does not show the order's charges.")
-        with _translating():
+        with _as_backend_errors():
             pages = (self._client.v1.refunds.list({"charge": each.id, "limit": 100}) for each in charges)
             return [(each, list(page.auto_paging_iter())) for each, page in zip(charges, pages, strict=True)]
 
     def _create(self, charge: str, amount: Decimal, currency: str, action: Action, job: Job) -> "Refund":
         is_duplicate = action.details.get("reason") == "duplicate"
-        with _translating():
+        with _as_backend_errors():
             return self._client.v1.refunds.create(
                 {
                     "charge": charge,
@@ -104,7 +103,7 @@ class Stripe(Service):
         numbers = dict.fromkeys(
             form for each in orders for form in (each.number, each.number.removeprefix("#"))
         )
-        with _translating():
+        with _as_backend_errors():
             query = " OR ".join(map(self._clause, numbers))
             return list(self._client.v1.charges.search({"query": query, "limit": 100}).auto_paging_iter())
 
@@ -112,10 +111,10 @@ class Stripe(Service):
         key, value = (json.dumps(text, ensure_ascii=False) for text in (self._settings.order_key, number))
         return f"metadata[{key}]:{value}"
 
-    def _of(self, order: Order, charges: Sequence["Charge"]) -> list["Charge"]:
+    def _charges_of(self, order: Order, charges: Sequence["Charge"]) -> list["Charge"]:
         """The charges that took this order's money, oldest first."""
 
-        def is_its(charge: "Charge") -> bool:
+        def paid_for_order(charge: "Charge") -> bool:
             fields = charge.to_dict()
             # Two shops on one account can use the same order number.
             payer = (fields.get("billing_details") or {}).get("email") or fields.get("receipt_email")
@@ -127,7 +126,7 @@ class Stripe(Service):
                 and charge.amount_captured > 0
             )
 
-        unique = {charge.id: charge for charge in charges if is_its(charge)}
+        unique = {charge.id: charge for charge in charges if paid_for_order(charge)}
         return sorted(unique.values(), key=lambda charge: (charge.created, charge.id))
 
     @cached_property
@@ -160,7 +159,7 @@ class PaidThroughStripe:
 
 
 @contextmanager
-def _translating() -> Iterator[None]:
+def _as_backend_errors() -> Iterator[None]:
     from stripe import StripeError
 
     try:

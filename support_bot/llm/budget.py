@@ -8,7 +8,7 @@ from support_bot.llm.model import Completion, Model, ModelError, ModelRequest
 
 
 class Allowance:
-    """Outlives a turn that has to start again, so that nothing is spent twice over."""
+    """Is kept when a turn has to start again, so that both attempts count against one limit."""
 
     def __init__(self, model: Model | None, limits: ModelLimits) -> None:
         self._model = model
@@ -39,7 +39,8 @@ class Allowance:
         try:
             completion = self._model.complete(request, seconds)
         except ModelError as error:
-            self.calls -= not error.was_sent
+            if not error.was_sent:
+                self.calls -= 1
             self.tokens += error.tokens
             self.cost += error.cost
             raise

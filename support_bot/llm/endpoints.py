@@ -116,7 +116,7 @@ class _Endpoint:
         }
         try:
             # AutoGen edits messages and schemas in place.
-            response = _within(seconds, lambda: self._client.create(**deepcopy(_given(options))))
+            response = _with_timeout(seconds, lambda: self._client.create(**deepcopy(_without_none(options))))
             answer = self._read(request, response)
         except Exception as error:
             fault = self._describe(error, seconds)
@@ -186,24 +186,24 @@ def _autogen_config(entry: Entry) -> dict[str, Any]:
         "base_url": str(entry.base_url),
         # Given no key, the client would send OPENAI_API_KEY to this host.
         "api_key": entry.api_key.get_secret_value() if entry.api_key else "none",
-        _cap_name(entry): entry.max_completion_tokens or entry.max_tokens or REPLY_TOKENS,
+        _max_tokens_key(entry): entry.max_completion_tokens or entry.max_tokens or REPLY_TOKENS,
         "max_retries": 0,
         "http_client": _http_client(),
     }
 
 
-def _cap_name(entry: Entry) -> str:
+def _max_tokens_key(entry: Entry) -> str:
     """OpenAI's newer models refuse max_tokens wherever they run. Many other servers know nothing else."""
     is_recent_azure = entry.api_type == "azure" and (entry.api_version or "") >= "2024-09"
     is_openai = entry.is_at_openai or is_recent_azure or reasons_by_default(entry.model)
     return "max_completion_tokens" if entry.max_completion_tokens or is_openai else "max_tokens"
 
 
-def _given(options: dict[str, Any]) -> dict[str, Any]:
+def _without_none(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _within(seconds: float, call: Callable[[], Any]) -> Any:
+def _with_timeout(seconds: float, call: Callable[[], Any]) -> Any:
     """HTTP time-outs apply to each read, and not to name lookup, so only another thread can bound a call."""
     future: Future[Any] = Future()
 

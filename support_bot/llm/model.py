@@ -1,6 +1,7 @@
 """What the team asks of a language model, and what it gets back."""
 
 import json
+import math
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -68,7 +69,7 @@ def estimate_usage(request: ModelRequest, text: str, tool_calls: tuple[ToolCall,
     parts = [part for part in (request.messages, request.tools, request.schema) if part]
     prompt = json.dumps(parts, ensure_ascii=False, separators=(",", ":"))
     answer = text + "".join(call.name + call.arguments for call in tool_calls)
-    return -(-len(prompt) // CHARACTERS_PER_TOKEN), -(-len(answer) // CHARACTERS_PER_TOKEN)
+    return math.ceil(len(prompt) / CHARACTERS_PER_TOKEN), math.ceil(len(answer) / CHARACTERS_PER_TOKEN)
 
 
 def unfenced(text: str) -> str:

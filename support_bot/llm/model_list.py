@@ -139,6 +139,7 @@ def _read_items(path: Path) -> list[Any]:
 def _filled(
     item: dict[str, Any], environment: Mapping[str, str], source: str, warn: Callable[[str], object]
 ) -> Entry | None:
+    """The entry with its URL and key. None if it needs a key and has none."""
     given = {name: value for name, value in item.items() if name not in _IGNORED and value not in (None, "")}
     # Else a misspelled "model" would be reported as missing.
     if unknown := given.keys() - {*Entry.model_fields, "azure_endpoint"}:
@@ -152,19 +153,7 @@ def _filled(
         raise ConfigError(
             f'{source}: an Azure entry needs "base_url", such as "https://NAME.openai.azure.com".'
         )
-
-    keys = [entry.api_key.get_secret_value() if entry.api_key else ""]
-    if entry.api_key_env:
-        keys.append(environment.get(entry.api_key_env, ""))
-    else:
-        if entry.api_type == "azure":
-            keys.append(environment.get("AZURE_OPENAI_API_KEY", ""))
-        shared = environment.get("OPENAI_API_KEY", "")
-        # The variable may hold any vendor's key. One that OpenAI issued is not handed to another vendor.
-        if url.host in (OPENAI_URL.host, home.host) or not _ISSUED_BY_OPENAI.search(shared):
-            keys.append(shared)
-    key = next((key for key in map(str.strip, keys) if not _PLACEHOLDER.fullmatch(key)), None)
-
+    key = _key(entry, environment, is_at_home=url.host in (OPENAI_URL.host, home.host))
     if key and not (key.isascii() and key.isprintable()):
         raise ConfigError(
             f"{source}: its key holds a curly quote or another stray character. Paste it again."
@@ -174,6 +163,21 @@ def _filled(
         return None
     entry = entry.model_copy(update={"base_url": url, "api_key": SecretStr(key) if key else None})
     return entry if key or not entry.is_at_openai else None
+
+
+def _key(entry: Entry, environment: Mapping[str, str], *, is_at_home: bool) -> str | None:
+    """The first key that is not a placeholder. `is_at_home` means at OpenAI or at OPENAI_BASE_URL."""
+    keys = [entry.api_key.get_secret_value() if entry.api_key else ""]
+    if entry.api_key_env:
+        keys.append(environment.get(entry.api_key_env, ""))
+    else:
+        if entry.api_type == "azure":
+            keys.append(environment.get("AZURE_OPENAI_API_KEY", ""))
+        shared = environment.get("OPENAI_API_KEY", "")
+        # The variable may hold any vendor's key. One that OpenAI issued is not handed to another vendor.
+        if is_at_home or not _ISSUED_BY_OPENAI.search(shared):
+            keys.append(shared)
+    return next((key for key in map(str.strip, keys) if not _PLACEHOLDER.fullmatch(key)), None)
 
 
 def _url(variable: str, environment: Mapping[str, str]) -> HttpUrl | None:

@@ -26,8 +26,9 @@ class Answer:
     is_known: bool
     # A stranger's mail that reads as a supplier's or a salesperson's.
     is_trade: bool
-    # Why a picture was not kept, and how many files were not pictures.
+    # Why a picture was not kept, if one was not.
     refused_picture: str
+    # How many attachments were not pictures.
     other_files: int
 
     def file(self, records: Records) -> str:
@@ -36,10 +37,9 @@ class Answer:
         paragraphs = self._news() if is_withheld else list(self._paragraphs(records))
         if is_withheld or self.reply.gaps:
             ticket = self._pass_on(records, is_withheld)
-            # Even a receipt is kept from a stranger whose mail made no sense to the bot.
-            if (self.is_known or not (is_withheld and self._is_guess)) and not self._was_told(
-                records, ticket.id
-            ):
+            # A stranger whose mail made no sense to the bot gets no receipt, as it may be spam.
+            is_owed_receipt = self.is_known or not self._is_guess
+            if is_owed_receipt and not self._was_told(records, ticket.id):
                 template = "mail.passed_on" if is_withheld else "mail.rest_passed_on"
                 paragraphs.append(self.shop.say(template, ticket=ticket))
         filed = self._annotate_ticket(records)
@@ -62,7 +62,7 @@ class Answer:
         reply = self.reply
         if self.is_known or not reply.reply or self._is_urgent:
             return False
-        # This address has no order that it could name.
+        # Asking for an order would be no use, as this address has none.
         is_asking = reply.asks and reply.asks.slot not in ("order", *_FALLBACK_SLOTS)
         return reply.outcome == "escalated" or not (reply.sources or is_asking or "stock" in reply.intents)
 
@@ -91,8 +91,8 @@ class Answer:
         needs = still_needed(conversation.memory.top) if conversation and reply.asks else []
         if questions := [*(say(f"mail_needs.{name}") for name in needs), *reply.also_needs]:
             yield say("mail.also_needs", questions=questions)
-        name, invitation = reply.conversation, say("mail.photo")
-        if wants_photo(records, name, records.actions_in(name)) and not self._was_told(records, invitation):
+        actions, invitation = records.actions_in(reply.conversation), say("mail.photo")
+        if wants_photo(records, reply.conversation, actions) and not self._was_told(records, invitation):
             yield invitation
 
     def _news(self) -> list[str]:

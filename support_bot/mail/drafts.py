@@ -1,5 +1,6 @@
 """In draft mode, each of the bot's letters waits for staff to send or discard it."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -36,7 +37,7 @@ def drafts(records: Records) -> list[Draft]:
     ]
 
 
-def send_draft(executor: Executor, draft_id: str | int, by: str, text: str | None = None) -> None:
+def send_draft(executor: Executor, draft_id: str | int, text: str | None = None) -> None:
     """`text` replaces the bot's words. A yes to it counts only if it still states the terms."""
     with executor.writing(ledger=False) as records:
         letter = _take(records, draft_id, "queued")
@@ -64,10 +65,10 @@ def discard_draft(executor: Executor, draft_id: str | int, by: str) -> Ticket:
 
 
 def _take(records: Records, draft_id: str | int, state: str) -> Letter:
-    number = str(draft_id)
-    found = (
-        letters_where(records, letters.c.id == int(number)) if number.isdecimal() and len(number) < 10 else []
-    )
+    """Moves a draft to this state. Of two members who try at once, one gets a StateError."""
+    # A longer number would overflow the database's integer.
+    is_id = re.fullmatch(r"[0-9]{1,9}", str(draft_id))
+    found = letters_where(records, letters.c.id == int(draft_id)) if is_id else []
     if not found:
         raise NotFoundError(f"There is no draft {draft_id}.")
     if not change_letters(records, letters.c.id == found[0].id, _IS_DRAFT, state=state):

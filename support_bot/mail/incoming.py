@@ -27,12 +27,21 @@ BODY_CHARACTERS = 50_000
 MAX_TAGS = 5000
 MAX_PARTS = 60
 MAX_ANCESTORS = 20
-# Parsing takes time for each of these, so they are counted first.
-_MOST = {b"\n": 400_000, b"\r": 400_000, b"\n--": 2000, b"content-type": MAX_PARTS * 2, b"multipart/": 20}
+# Parsing takes time for each line, boundary and part, so the bytes that mark them are counted first.
+_MAX_MARKS = {
+    b"\n": 400_000,
+    b"\r": 400_000,
+    b"\n--": 2000,
+    b"content-type": MAX_PARTS * 2,
+    b"multipart/": 20,
+}
 
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
 _ADDRESS = re.compile(r"[\w.+'=&#/-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
-_NO_REPLY = re.compile(r"(?:.*[._+-])?(?:no[._-]?reply|do[._-]?not[._-]?reply|mailer|bounces?)(?:[._+-].*)?@")
+# Beside a dot or an underscore, "mailer" or "bounce" is more likely part of a person's or a firm's name.
+_NO_REPLY = re.compile(
+    r"(?:.*[._+-])?(?:no|do[._-]?not)[._-]?reply(?:[._+-].*)?@|(?:.*[+-])?(?:mailer|bounces?)(?:[+-].*)?@"
+)
 _DAEMONS = ("mailer-daemon@", "postmaster@")
 _LIST_HEADERS = ("list-id", "list-unsubscribe", "list-post")
 _AUTOMATIC_HEADERS = ("x-autoreply", "x-autorespond")
@@ -56,6 +65,7 @@ class Mail:
     ancestors: list[str] = field(default_factory=list)
     # The references of our letters that its body holds, topmost first.
     quoted_references: list[str] = field(default_factory=list)
+    # Its new words. For a bounce, the status code.
     text: str = ""
     # Each is a name and its bytes.
     pictures: list[tuple[str, bytes]] = field(default_factory=list)
@@ -76,13 +86,13 @@ _POLICY = default.clone(header_factory=_parsed_header)
 def read_mail(data: bytes, size: int = 0) -> Mail:
     """`size` is that of the whole mail, when `data` is only its start."""
     head = BytesHeaderParser().parsebytes(data[:HEAD_BYTES])
-    mail, name = _from_headers(head)
+    mail, sender_name = _from_headers(head)
     try:
         if mail.kind == "bounce":
             _read_bounce(mail, data)
         else:
             _check_size(data, size or len(data))
-            _read_body(mail, message_from_bytes(data, policy=_POLICY), name)
+            _read_body(mail, message_from_bytes(data, policy=_POLICY), sender_name)
     except InputError as error:
         mail.fault = str(error)
     except Exception as error:
@@ -100,7 +110,7 @@ def digest(*texts: str) -> str:
 
 
 def _from_headers(head: Message) -> tuple[Mail, str]:
-    """Also gives the names that the sender may sign with."""
+    """The mail without its body, and the names that its sender may sign with."""
     senders = _addresses(head, "from")
     sender = next(iter(senders)) if len(senders) == 1 else ""
     parents = _MESSAGE_ID.findall(_raw(head, "in-reply-to"))[:1]
@@ -111,6 +121,7 @@ def _from_headers(head: Message) -> tuple[Mail, str]:
         recipients=[*_addresses(head, "to"), *_addresses(head, "cc")],
         subject=mask_cards(_decoded(_raw(head, "subject")))[:200],
         message_id=next(iter(_MESSAGE_ID.findall(_raw(head, "message-id"))), ""),
+        # The thread's first mail, and its latest ones.
         ancestors=chain[:1] + chain[1:][-MAX_ANCESTORS:],
     )
     mail.kind = _kind(head, mail)
@@ -142,7 +153,7 @@ def _check_size(data: bytes, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"It is larger than {MAX_BYTES / 1e6:g} MB.")
     lowered = data.lower()
-    if any(lowered.count(mark) > most for mark, most in _MOST.items()):
+    if any(lowered.count(mark) > most for mark, most in _MAX_MARKS.items()):
         raise InputError("It has too many parts or lines.")
 
 
@@ -175,7 +186,8 @@ def _read_body(mail: Mail, message: EmailMessage, sender_name: str) -> None:
         content = "\n".join([content, *(part.get_content() for part in rest)])
     mail.quoted_references = REFERENCE.findall(content)[:MAX_ANCESTORS]
     if body and body.get_content_subtype() == "html":
-        content = text_of_html("<".join(content.split("<", MAX_TAGS)[:MAX_TAGS]))
+        first_tags = "<".join(content.split("<", MAX_TAGS)[:MAX_TAGS])
+        content = text_of_html(first_tags)
     mail.text = new_words(content[:BODY_CHARACTERS], sender_name)
 
 

@@ -25,12 +25,7 @@ from support_bot.mail.sent import is_with_staff
 from support_bot.mail.tickets import tell_staff
 from support_bot.mail.trade import reads_as_trade
 from support_bot.store import photos
-from support_bot.store.letters import (
-    Received,
-    change_letters,
-    letters_where,
-    thread_of,
-)
+from support_bot.store.letters import Received, change_letters, letters_where, thread_of
 from support_bot.store.queries import Records
 from support_bot.store.tables.mail import letters
 
@@ -70,11 +65,13 @@ class Intake:
         return outcome
 
     def _route(self, mail: Mail) -> Ending:
+        """Takes the turn, if the mail is to have one, and gives the step that is left."""
         ours = (self._email.sender.lower(), self._email.servers.imap_user.lower())
         if mail.kind == "bounce":
             return partial(self._note_bounce, mail)
         if mail.kind != "personal" or (mail.sender and mail.sender in ours):
-            if mail.kind != "list" and not mail.ancestors and set(mail.reply_to) - {mail.sender, *ours}:
+            has_other_reply_to = set(mail.reply_to) - {mail.sender, *ours}
+            if has_other_reply_to and mail.kind != "list" and not mail.ancestors:
                 return partial(self._file_apart, mail, "It may be from a contact form.")
             return lambda _: "Not answered: it is automatic, from a list, or from the shop itself."
         if not mail.sender:
@@ -83,11 +80,12 @@ class Intake:
             name = threads.conversation_of(records, mail, mail.sender)
             if name and not thread_of(records, name):
                 return partial(self._add_to_web_ticket, mail, name)
-            if (is_staffs := is_with_staff(records, mail, name)) and not name:
+            has_staff = is_with_staff(records, mail, name)
+            if has_staff and not name:
                 return lambda _: "Not answered: staff are writing in this thread."
             received = threads.receive(records, mail, name, self._shop.clock())
             records.save_conversation(self._new_conversation(received.conversation, mail.sender))
-            obstacle = "Staff are writing in this thread." if is_staffs else self._obstacle(records, mail)
+            obstacle = "Staff are writing in this thread." if has_staff else self._obstacle(records, mail)
         refused = self._keep_pictures(mail, received.conversation)
         if obstacle:
             return partial(self._file, mail, received.conversation, obstacle)
@@ -117,7 +115,7 @@ class Intake:
             mail.sender,
             mail.key,
             is_proved=is_proved,
-            # Terms that another mail has brought about since the check are not this letter's either.
+            # A yes to a letter with no terms must not confirm any that another mail has just brought up.
             is_early=is_proved and not (letter and letter.action),
         )
 
@@ -150,7 +148,7 @@ class Intake:
         if not bounced:
             return "Not answered: it is a bounce of mail that the bot did not send."
         letter = bounced[-1]
-        # Others have now seen the reference.
+        # A bounce shows the letter's reference to others, so it can no longer prove a sender.
         change_letters(records, letters.c.id == letter.id, letters.c.used_by.is_(None), used_by=mail.key)
         why = f"Our mail to {letter.address} bounced{f' with status {mail.text}' if mail.text else ''}."
         ticket = tell_staff(

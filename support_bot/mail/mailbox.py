@@ -32,6 +32,7 @@ RECENTLY_SENT = timedelta(days=14)
 class Cursor(Record, frozen=True):
     """How far a folder has been read."""
 
+    # IMAP's UIDVALIDITY. When it changes, the folder's mail has new UIDs.
     validity: int
     uid: int
     # Up to this UID, the folder may hold mail from before `since`, which is left alone.

@@ -42,6 +42,7 @@ def new_words(body: str, sender_name: str) -> str:
     """Empty if the mail only quotes another."""
     lines = printable(body).replace("\ufeff", "").replace("\ufffc", "").split("\n")
     text = own_words(_ATTRIBUTION.sub("", "\n".join(" ".join(line.split()) for line in lines)))
+    # `own_words` keeps the quotation when there is nothing else.
     if text.startswith(">") or "\n>" in text:
         return ""
     text = "\n".join(line for line in text.split("\n") if not REFERENCE.search(line)).strip()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -52,6 +53,12 @@ def test_slash_commands():
     shown = chat("/help", "/nope", "/human")
     assert shown.count("/quit") == 2
     assert "Your reference is TKT-" in shown
+
+
+def test_the_command_to_come_back_can_be_pasted_into_a_shell():
+    options = ["--conversation", "c1", "--customer", "o'neil@example.com"]
+    shown = CliRunner().invoke(app, ["chat", *options], input="Hello\n").stderr
+    assert shlex.split(shown.partition("To come back: ")[2]) == ["support-bot", "chat", *options]
 
 
 def test_a_chat_resumes_in_the_middle_of_a_question():

@@ -109,6 +109,12 @@ def test_zendesk_gets_its_own_token_from_client_credentials(zendesk, folder, mon
     assert faults(folder) == {"zendesk": "Zendesk gave no token. Check its client id and secret."}
 
 
+def test_mail_needs_its_own_extra_even_beside_another_connectors(email, shop, monkeypatch):
+    monkeypatch.setattr(loading, "find_spec", lambda name: name != "imap_tools")
+    with pytest.raises(ConfigError, match=r"^\[email\] needs its extra"):
+        connected_executor(shop)
+
+
 def test_a_missing_extra_is_one_line(stripe, shop, monkeypatch):
     monkeypatch.setattr(loading, "find_spec", lambda name: name != "stripe")
     with pytest.raises(ConfigError, match=r"^\[stripe\] needs its extra.*support-bot\[stripe\]'$"):

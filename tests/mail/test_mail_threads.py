@@ -219,16 +219,16 @@ class TestDraftMode:
         return draft
 
     def test_a_draft_is_sent_once_and_can_be_confirmed(self, draft, desk, sent, post, states):
-        send_draft(desk.executor, draft.id, "ana", draft.text.replace("\n", "\r\n"))
+        send_draft(desk.executor, draft.id, draft.text.replace("\n", "\r\n"))
         with pytest.raises(StateError):
-            send_draft(desk.executor, draft.id, "ben")
+            send_draft(desk.executor, draft.id)
         (letter,) = sent()
         assert body_of(letter).startswith(draft.text)
         post(written("yes", answering=letter))
         assert states() == ["done"]
 
     def test_a_yes_to_words_without_the_terms_confirms_nothing(self, draft, desk, sent, post, states):
-        send_draft(desk.executor, draft.id, "ana", "Would you rather keep it?")
+        send_draft(desk.executor, draft.id, "Would you rather keep it?")
         post(written("yes", answering=sent()[0]))
         assert set(states()) <= {"proposed", "withdrawn"}
 

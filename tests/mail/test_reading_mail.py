@@ -56,6 +56,11 @@ def test_text_on_both_sides_of_a_picture_is_read():
     [
         ({"Auto_Submitted": "no"}, "personal"),
         ({"From": "emailer.jones@example.com"}, "personal"),
+        ({"From": "norma.mailer@example.com"}, "personal"),
+        ({"From": "bounce.house@example.com"}, "personal"),
+        ({"From": "form-mailer@example.com"}, "automatic"),
+        ({"From": "bounces+123@example.com"}, "automatic"),
+        ({"From": "do-not-reply@example.com"}, "automatic"),
         ({"Auto_Submitted": "auto-replied"}, "automatic"),
         ({"Return_Path": "<>"}, "automatic"),
         ({"X_Autoreply": "yes"}, "automatic"),

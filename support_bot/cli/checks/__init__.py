@@ -12,6 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from support_bot.cli.checks import live
 from support_bot.cli.checks.findings import Findings, Status
 from support_bot.cli.checks.models import check_models
+from support_bot.cli.common import local_time
 from support_bot.config.folder import ShopFolder
 from support_bot.connectors import check_connectors, connector_warnings
 from support_bot.connectors.wiring import connect
@@ -68,7 +69,9 @@ def _checks(folder: ShopFolder) -> Iterator[Check]:
         return
     connect(shop)
     added = [*shop.settings.specialists, *(skill.tool for skill in extensions.skills)]
-    yield Check("extensions", "ok", ", ".join(added + ["a backend"] * bool(extensions.backend)) or "none")
+    if extensions.backend:
+        added.append("a backend")
+    yield Check("extensions", "ok", ", ".join(added) or "none")
     yield from (database := _run("database", _database(shop)))
     if _passed(database):
         yield from _run("orders", _catalog("orders", shop))
@@ -126,6 +129,7 @@ def _database(shop: Shop) -> Findings:
 
 def _catalog(kind: str, shop: Shop) -> Findings:
     if kind == "orders":
+        # Either look-up raises if the backend is broken.
         shop.backend.order("1")
         shop.backend.orders_of("nobody@example.com")
     size = f"{len(shop.backend.products()):,}, " if kind == "products" else ""
@@ -144,7 +148,7 @@ def _catalog(kind: str, shop: Shop) -> Findings:
     elif (age := shop.clock() - last) > STALE_AFTER:
         yield "warning", f"{count:,}, but last imported {age.days} days ago. {advice}"
     else:
-        yield "ok", f"{count:,}, imported {last.astimezone(shop.settings.time_zone):%Y-%m-%d %H:%M}"
+        yield "ok", f"{count:,}, imported {local_time(last, shop.settings.time_zone)}"
 
 
 def _encoder(shop: Shop) -> Findings:
@@ -176,6 +180,5 @@ def _returns(shop: Shop) -> Findings:
 
 def _some(names: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(names))
-    return ", ".join(distinct[:LISTED]) + (
-        f" and {len(distinct) - LISTED:,} more" if distinct[LISTED:] else ""
-    )
+    more = f" and {len(distinct) - LISTED:,} more" if len(distinct) > LISTED else ""
+    return ", ".join(distinct[:LISTED]) + more

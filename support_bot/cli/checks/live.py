@@ -6,6 +6,7 @@ import httpx
 from sqlalchemy import func, select
 
 from support_bot.cli.checks.findings import Findings
+from support_bot.cli.common import local_time
 from support_bot.config.connectors import LOOPBACK
 from support_bot.shop.shop import Shop
 from support_bot.staff.backup import last_backup
@@ -24,11 +25,10 @@ def is_live(shop: Shop) -> bool:
 def check_server(shop: Shop) -> Findings:
     if not (url := shop.settings.server.public_url):
         advice = "Set server.public_url to where customers and staff reach the server."
-        yield (
-            ("warning", f"Links in mail have no address. {advice}")
-            if is_live(shop)
-            else ("ok", f"not live yet. {advice}")
-        )
+        if is_live(shop):
+            yield "warning", f"Links in mail have no address. {advice}"
+        else:
+            yield "ok", f"not live yet. {advice}"
         return
     if url.scheme != "https" and (url.host or "").strip("[]") not in LOOPBACK:
         yield "failed", "server.public_url is not https, so sign-in links and chats would travel unencrypted."
@@ -56,10 +56,7 @@ def check_widget(shop: Shop) -> Findings:
         if site := next((each for each in server.allowed_origins if script in _home_page(each)), None):
             yield "ok", f"{site} loads it"
         else:
-            yield (
-                "warning",
-                f"{script} was not found on your home page. Paste the snippet or the tag.",
-            )
+            yield "warning", f"{script} was not found on your home page. Paste the snippet or the tag."
 
 
 def _home_page(origin: str) -> str:
@@ -91,7 +88,7 @@ def check_backup(shop: Shop) -> Findings:
     elif (age := shop.clock() - last) > BACKUP_STALE_AFTER:
         yield "warning", f"The last was {age.days} days ago. {advice}"
     else:
-        yield "ok", f"made {last.astimezone(shop.settings.time_zone):%Y-%m-%d %H:%M}"
+        yield "ok", f"made {local_time(last, shop.settings.time_zone)}"
 
 
 def check_secret(shop: Shop) -> Findings:

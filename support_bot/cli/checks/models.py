@@ -31,15 +31,16 @@ def check_models(folder: ShopFolder) -> Findings:
     yield from (("warning", warning) for warning in warnings)
     if not entries:
         yield "ok", "none. The bot works without one. To add one, set OPENAI_API_KEY in .env"
+        return
     agents, others = folder.settings.agents, unlisted(folder, entries)
     trials = [(entry, AgentModel(), "config_list.json and .env") for entry in entries]
     # An agent's own model or temperature makes a different request, which may be refused.
-    for name, agent in agents.items() if entries else ():
+    for name, agent in agents.items():
         if name in others or agent.temperature is not None:
             listed = next((each for each in entries if each.model == agent.model), entries[0])
             trials.append((others.get(name, listed), agent, f"agents.{name} in shop.toml"))
     for entry, agent, setting in trials:
-        # The list has said so already for OpenAI itself. Another server may be a proxy for it.
+        # Reading the list has warned of those at OpenAI itself. Another server may be a proxy for it.
         if entry.retirement and not entry.is_at_openai:
             yield "warning", f"{entry.retirement}."
         try:

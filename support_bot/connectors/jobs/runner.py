@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 FIRST_PAUSE, LONGEST_PAUSE = 1, 300
-# A job may lie for hours with no worker, and still deserves these.
+# A job gets these even if its retry period passed while no worker ran.
 FEWEST_ATTEMPTS = 3
 # At the longest pause, about two weeks.
 MOST_ATTEMPTS = 4000
@@ -34,7 +34,8 @@ MOST_ATTEMPTS = 4000
 class Work(Protocol):
     def perform(self, job: Job) -> None: ...
 
-    def patience(self, job: Job) -> timedelta: ...
+    def retry_period(self, job: Job) -> timedelta:
+        """How long a job that keeps failing is tried again."""
 
     def give_up(self, job: Job, error: str) -> bool:
         """True if the failure is now on record elsewhere, so that the job can go."""
@@ -58,7 +59,7 @@ class Runner:
                 links.write(connection, "jobs", "dbos", installed)
 
     def want(self, connection: Connection, kind: str, subject: str, conversation: str | None) -> str:
-        """Queues a job in the caller's transaction, or has the one that exists go round again."""
+        """Queues a job in the caller's transaction, or has the one that exists run once more."""
         now = system_clock()
         row = {"id": new_reference("JOB"), "kind": kind, "subject": subject, "conversation": conversation}
         insert = upsert(connection, jobs).values(
@@ -73,7 +74,7 @@ class Runner:
         return job.id
 
     def retry(self, reference: str) -> bool:
-        return self._change(jobs.c.id == reference.strip().upper(), self._begin_if_failed)
+        return self._update_each(jobs.c.id == reference.strip().upper(), self._begin_if_failed)
 
     def dismiss(self, reference: str) -> bool:
         """Drops a job that has finally failed. One that is still being tried stays."""
@@ -85,7 +86,7 @@ class Runner:
         """Brings forward each pause that no service asked for."""
         # One that is nearly due might begin while it is being replaced.
         is_distant = jobs.c.due_at > system_clock() + timedelta(seconds=2)
-        self._change(IS_LIVE & is_distant & ~jobs.c.is_throttled, self._schedule)
+        self._update_each(IS_LIVE & is_distant & ~jobs.c.is_throttled, self._schedule)
 
     def wake(self) -> None:
         if self._engine.wake():
@@ -114,7 +115,7 @@ class Runner:
 
     def _take_over(self) -> None:
         def reschedule(run: str) -> None:
-            self._change(
+            self._update_each(
                 jobs.c.run == run, lambda db, job: self._schedule(db, job, attempts=job.attempts + 1)
             )
 
@@ -135,7 +136,7 @@ class Runner:
             if stored.wanted != job.wanted:
                 self.want(connection, job.kind, job.subject, job.conversation)
 
-        self._change(jobs.c.run == job.run, finish)
+        self._update_each(jobs.c.run == job.run, finish)
 
     def _failed(self, job: Job, error: Exception) -> None:
         # Any other message could hold a customer's words.
@@ -144,15 +145,17 @@ class Runner:
         log.log(logging.INFO if is_pending else logging.WARNING, "%s, %s: %s", job.kind, job.subject, cause)
         log.debug("%s failed", job.id, exc_info=error)
         attempts = job.attempts + 1
-        # A service that says "pending" is working, so patience with it starts afresh.
+        # A service that says "pending" is working, so the retry period starts afresh.
         since = system_clock() if is_pending else job.since
-        is_late = not is_pending and system_clock() - since >= self._work.patience(job)
+        is_late = not is_pending and system_clock() - since >= self._work.retry_period(job)
         is_spent = attempts >= (FEWEST_ATTEMPTS if is_late else MOST_ATTEMPTS)
         if not (is_spent or isinstance(error, Refused)):
             asked = error.retry_after if isinstance(error, Unavailable) else 0
             delay = max(asked, min(FIRST_PAUSE * 2**job.attempts, LONGEST_PAUSE))
             changes = {"attempts": attempts, "error": cause, "is_throttled": bool(asked), "since": since}
-            self._change(jobs.c.run == job.run, lambda db, each: self._schedule(db, each, delay, **changes))
+            self._update_each(
+                jobs.c.run == job.run, lambda db, each: self._schedule(db, each, delay, **changes)
+            )
         elif self._work.give_up(job, cause):
             self._finished(job)
         else:
@@ -165,6 +168,7 @@ class Runner:
             self._begin(connection, job)
 
     def _begin(self, connection: Connection, job: Job) -> None:
+        # One attempt stays counted, so that a retried job still looks for its earlier effect.
         self._schedule(connection, job, attempts=min(job.attempts, 1), since=system_clock())
 
     def _schedule(self, connection: Connection, job: Job, delay: float = 0, /, **changes: object) -> None:
@@ -172,7 +176,8 @@ class Runner:
         connection.execute(update(jobs).where(jobs.c.id == job.id).values(run=run, due_at=due_at, **changes))
         self._engine.enqueue(connection, run, delay)
 
-    def _change(self, condition: ColumnElement[bool], change: Callable[[Connection, Job], None]) -> bool:
+    def _update_each(self, condition: ColumnElement[bool], change: Callable[[Connection, Job], None]) -> bool:
+        """Changes the matching jobs while they are locked. False if there are none."""
         with self._database.writing() as connection:
             found = jobs_where(connection, condition, lock=True)
             for job in found:

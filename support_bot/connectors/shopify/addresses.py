@@ -25,12 +25,8 @@ def address_fields(text: str, country: str, old_city: str = "") -> dict[str, str
         has_regions = "country_area" in get_validation_rules({"country_code": country}).allowed_fields
     except ValueError:
         return None
-    if (
-        len(text) > _LONGEST
-        or len(parts) < 2
-        or not country
-        or (has_regions and country not in _CODED_REGIONS)
-    ):
+    is_supported = country and (country in _CODED_REGIONS or not has_regions)
+    if not is_supported or len(text) > _LONGEST or len(parts) < 2:
         return None
     countries = Locale("en").territories
     names = (countries.get(country, "").lower(), *_OTHER_NAMES.get(country, ()))
@@ -38,6 +34,7 @@ def address_fields(text: str, country: str, old_city: str = "") -> dict[str, str
     if names_country:
         parts.pop()
     lines = 2 if any(map(_UNIT.fullmatch, parts[:2])) else 1
+    # The flat or suite may be written before the street or after it.
     street, *unit = sorted(parts[:lines], key=lambda part: bool(_UNIT.fullmatch(part)))
     if _UNIT.fullmatch(street) or not (re.search(r"\d", street) and re.search(r"[^\W\d]{2}", street)):
         return None

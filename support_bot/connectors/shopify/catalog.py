@@ -79,11 +79,8 @@ class Catalog:
         listed = self._client.bulk_nodes(queries.PRODUCTS, "products")
         on_sale = {each["id"]: each for each in listed if each["status"] == "ACTIVE" and each["publishedAt"]}
         # Converting a description is slow, and few change between two listings.
-        self._markdown = {
-            html: self._markdown.get(html) or _as_markdown(html, each["onlineStoreUrl"] or "")
-            for each in on_sale.values()
-            for html in [each["descriptionHtml"]]
-        }
+        urls = {each["descriptionHtml"]: each["onlineStoreUrl"] or "" for each in on_sale.values()}
+        self._markdown = {html: self._markdown.get(html) or _as_markdown(html, urls[html]) for html in urls}
         shared = {
             ref: _shared(each, self._markdown[each["descriptionHtml"]]) for ref, each in on_sale.items()
         }
@@ -138,6 +135,7 @@ def _as_markdown(html: str, url: str) -> str:
 
 
 def _shared(product: Node, description: str) -> dict[str, Any]:
+    """The fields that all of a product's variants have in common."""
     return {
         "name": printable(product["title"]),
         "description": description,

@@ -71,9 +71,9 @@ class Client:
         granted = {scope["handle"] for scope in listed}
         return granted | {scope.replace("write_", "read_") for scope in granted}
 
-    def _send(self, document: str, variables: Node, patience: float) -> Node:
+    def _send(self, document: str, variables: Node, max_wait: float) -> Node:
         """Shopify refuses a throttled request before running it, so that one is safe to send again."""
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + max_wait
         while True:
             try:
                 return _checked(

@@ -22,19 +22,18 @@ def read_order(node: Node, lines: Sequence[Node], settings: Settings) -> Order:
         return datetime.fromisoformat(moment).astimezone(settings.time_zone).date()
 
     def last(parcels: Sequence[Node], field: str) -> date | None:
-        """Unknown if it is for any parcel."""
+        """The latest such day. Unknown if any parcel lacks one."""
         moments = [each[field] for each in parcels]
         return max(map(day, moments)) if moments and all(moments) else None
 
     parcels = [each for each in node["fulfillments"] if each["status"] == "SUCCESS"]
     travelling = [each for each in parcels if not each["deliveredAt"]]
     is_whole = node["displayFulfillmentStatus"] == "FULFILLED"
-    has_left = is_whole or bool(parcels) or node["displayFulfillmentStatus"] == "PARTIALLY_FULFILLED"
     delivered = last(parcels, "deliveredAt") if is_whole else None
     tracking = [info for each in travelling or parcels for info in each["trackingInfo"]]
     # A refund that is still pending counts, so that it is not offered again.
     refunded = max(money(node["totalRefundedSet"]), total(refunds(node)))
-    status = _status(node, lines, has_left=has_left, is_delivered=bool(delivered))
+    status = _status(node, lines, has_parcel=bool(parcels), is_delivered=bool(delivered))
     address = node["shippingAddress"] or {}
     return Order(
         number=node["name"],
@@ -85,19 +84,20 @@ def total(nodes: Iterable[Node], field: str = "amountSet") -> Decimal:
 
 
 def _status(
-    order: Node, lines: Sequence[Node], *, has_left: bool, is_delivered: bool
+    order: Node, lines: Sequence[Node], *, has_parcel: bool, is_delivered: bool
 ) -> Literal["processing", "shipped", "delivered", "cancelled"]:
-    has_parcel = any(each["status"] == "SUCCESS" for each in order["fulfillments"])
+    shown = order["displayFulfillmentStatus"]
     # Staff often refund or remove all of an order that has not left, and do not cancel it as well.
     is_emptied = not has_parcel and not any(line["currentQuantity"] for line in lines)
     if order["cancelledAt"] or is_emptied:
         return "cancelled"
-    if order["displayFulfillmentStatus"] == "FULFILLMENT_NOT_REQUIRED" and not has_parcel:
+    if shown == "FULFILLMENT_NOT_REQUIRED" and not has_parcel:
         # Either the goods were taken off and something like a tip is left, or there never were any.
-        return (
-            "cancelled" if any(line["currentQuantity"] < line["quantity"] for line in lines) else "delivered"
-        )
-    return "delivered" if is_delivered else "shipped" if has_left else "processing"
+        was_reduced = any(line["currentQuantity"] < line["quantity"] for line in lines)
+        return "cancelled" if was_reduced else "delivered"
+    if is_delivered:
+        return "delivered"
+    return "shipped" if has_parcel or shown in ("FULFILLED", "PARTIALLY_FULFILLED") else "processing"
 
 
 def _total(order: Node, refunded: Decimal) -> Decimal:

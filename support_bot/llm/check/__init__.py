@@ -2,6 +2,10 @@
 
 Each clause of the reply must be courtesy, a harmless question, or say what one clause of the evidence says,
 with the same figures, polarity, tense and conditions. What cannot be shown to be so is refused.
+
+Text is compared by its terms. A term is what a word means: a stem, a synonym's main word, or a figure in
+one spelling (words.py, figures.py). A fact is a clause of the evidence (evidence.py), and a claim is a clause
+of the reply (support.py).
 """
 
 import re
@@ -23,6 +27,7 @@ MOST_CHARACTERS = 1500
 
 _ASKS = f"{PATTERNS['asking']}|^can|^will"
 _MARKUP = re.compile(r"[^\w\s.,!?;:'’‘\"“”()$€£%&/@#*+°>→•–—‐‑…😊🙂👍-]|_")
+# A yes or no that stands by itself, as in "Yes, we do."
 _VERDICT = rf"(?:^|(?<=[.!?,\n]))\s*(?:(?P<no>{PATTERNS['no']})|{PATTERNS['yes']})(?=\s*(?:[,.!;]|$))"
 
 
@@ -44,13 +49,18 @@ def check_reply(text: str, evidence: Sequence[str], question: str = "") -> str |
 class _Review:
     def __init__(self, reply: str, evidence: Evidence, question: str) -> None:
         self.evidence = evidence
-        self.verdicts = {not verdict["no"] for verdict in re.finditer(_VERDICT, reply)}
+        verdicts = list(re.finditer(_VERDICT, reply))
+        self.says_no = any(verdict["no"] for verdict in verdicts)
+        self.says_yes = any(not verdict["no"] for verdict in verdicts)
         self.sentences = read_sentences(re.sub(_VERDICT, "", reply))
         self.clauses = [clause for sentence in self.sentences for clause in sentence]
         self.question = [clause for sentence in read_sentences(question) for clause in sentence]
-        self.asked = self.context = union(clause.terms for clause in self.question)
+        self.asked = union(clause.terms for clause in self.question)
+        # These two follow the reply as it is read: all its terms so far, and the order that it is about.
+        self.context = self.asked
         named = self.asked & evidence.orders
         self.order = min(named) if len(named) == 1 else ""
+        # The facts that the reply rests on.
         self.used: list[Fact] = []
 
     def fault(self) -> str | None:
@@ -67,9 +77,7 @@ class _Review:
         )
         if self.evidence.facts and not (self.used or asks):
             return "it gives no answer"
-        if (True in self.verdicts and not self._yes_follows()) or (
-            False in self.verdicts and not self._no_follows()
-        ):
+        if (self.says_yes and not self._yes_follows()) or (self.says_no and not self._no_follows()):
             return "its yes or no does not follow from the evidence"
         return None
 
@@ -98,7 +106,8 @@ class _Review:
     def _reason(self, clause: Clause, facts: list[Fact]) -> str:
         if figures(clause.terms) - self.evidence.terms:
             return "has a figure, date, link or id that the evidence lacks"
-        if _promises(clause, facts) if facts else clause.says(PATTERNS["offer"]):
+        is_promise = _promises(clause, facts) if facts else clause.says(PATTERNS["offer"])
+        if is_promise:
             return "claims or promises an action"
         return "drops or changes a condition" if facts else "says something that the evidence does not"
 

@@ -50,6 +50,7 @@ class Clause:
 
     @cached_property
     def kinds(self) -> set[str]:
+        """The kinds of figure that it holds, such as "money" and "date"."""
         return _kinds(self.words)
 
     @cached_property
@@ -66,9 +67,9 @@ class Clause:
 
     @cached_property
     def is_negative(self) -> bool:
-        turns = sum(word.negates or word.text in _NEGATED_CONDITIONS for word in self.words)
+        negations = sum(word.negates or word.text in _NEGATED_CONDITIONS for word in self.words)
         # "No refunds and no returns" denies twice. "Unless it is not" denies a denial.
-        return turns % 2 == 1 if len(self.pieces) == 1 or self.is_condition else turns > 0
+        return negations % 2 == 1 if len(self.pieces) == 1 or self.is_condition else negations > 0
 
     @cached_property
     def is_done(self) -> bool:
@@ -100,7 +101,7 @@ def read_sentences(normalised: str) -> list[list[Clause]]:
     words: list[Word] = []
     subject: Terms = frozenset()
     for word in [*read_words(normalised), Word(".")]:
-        if word.text not in ".!?\n":
+        if word.text not in (".", "!", "?", "\n"):
             words.append(word)
             continue
         if clauses := _clauses(words):
@@ -111,6 +112,7 @@ def read_sentences(normalised: str) -> list[list[Clause]]:
 
 
 def _clauses(words: list[Word]) -> list[Clause]:
+    """Each piece of a sentence either starts a clause or joins the one before."""
     clauses: list[Clause] = []
     pieces = list(_pieces(words))
     for join, piece in pieces:
@@ -123,18 +125,12 @@ def _clauses(words: list[Word]) -> list[Clause]:
         elif last.is_condition:
             is_leading = all(clause.is_condition or _is_aside(clause.pieces[0]) for clause in clauses)
             has_verb = _verb_place(piece) is not None
-            goes_on = (
-                join == "and" or piece[0].text == "or" or (piece[0].text in _VERBS and not _is_advice(piece))
-            )
-            is_rest = (
-                is_leading
-                and not goes_on
-                and (piece is pieces[-1][1] or _kinds(piece) or not terms_in(piece))
-            )
-            if has_verb or is_rest:
-                clauses.append(
-                    Clause([piece], is_condition=goes_on and (is_leading or piece[0].text == "or"))
-                )
+            is_alternative = piece[0].text == "or"
+            goes_on = join == "and" or is_alternative or (piece[0].text in _VERBS and not _is_advice(piece))
+            stands_alone = piece is pieces[-1][1] or _kinds(piece) or not terms_in(piece)
+            is_main_clause = is_leading and not goes_on and stands_alone
+            if has_verb or is_main_clause:
+                clauses.append(Clause([piece], is_condition=is_alternative or (goes_on and is_leading)))
             else:
                 last.pieces.append(piece)
         elif _starts_anew(so_far, join, piece) or (last.opener and join == "," and piece[0].text in _PEOPLE):
@@ -163,20 +159,16 @@ def _pieces(words: list[Word]) -> Iterator[tuple[str, list[Word]]]:
 
 
 def _starts_anew(so_far: list[Word], join: str, piece: list[Word]) -> bool:
+    """Whether the piece is a new clause, and not one more entry in a list."""
     if _is_aside(so_far) or _is_aside(piece):
         return True
-    had, has = _kinds(so_far), _kinds(piece)
+    before, had, has = Clause([so_far]), _kinds(so_far), _kinds(piece)
     amounts = {"money", "duration"}
     if had & has - {"link", "id", "weekday"} or (had & amounts and has & amounts):
         return True
-    if (
-        "date" in has
-        and "date" not in had
-        and Clause([piece]).is_future
-        and (Clause([so_far]).is_done or Clause([so_far]).is_negative)
-    ):
+    if "date" in has - had and Clause([piece]).is_future and (before.is_done or before.is_negative):
         return True
-    if join == "," and piece[0].text == "with" and has - {"id"} and Clause([so_far]).is_negative:
+    if join == "," and piece[0].text == "with" and has - {"id"} and before.is_negative:
         return True
     if piece[0].text == "or" and not join:
         return False
@@ -197,6 +189,7 @@ def _kinds(words: list[Word]) -> set[str]:
 
 
 def _is_aside(words: list[Word]) -> bool:
+    """Courtesy that claims nothing, such as "thanks for asking"."""
     return not terms_in(words) and any(word.text in _COURTEOUS for word in words)
 
 
@@ -248,8 +241,8 @@ def _link(clauses: list[Clause], subject: Terms, is_question: bool) -> Terms:
             and not clause.says("^(?:please|try|check)")
             and not _is_aside(last.words)
         )
-        orders = [piece for piece in clause.pieces if _verb_place(piece) is not None][:1] or clause.pieces
-        clause.is_advice = _is_advice(orders[0]) and (clauses[0].is_advice or not (continues and subject))
+        main = next((piece for piece in clause.pieces if _verb_place(piece) is not None), clause.pieces[0])
+        clause.is_advice = _is_advice(main) and (clauses[0].is_advice or not (continues and subject))
         own = frozenset(term for term in terms_in(head) if not kind_of(term))
         if people or clause.is_advice or "id" in _kinds(head):
             subject = frozenset()

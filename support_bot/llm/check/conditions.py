@@ -44,11 +44,8 @@ def is_given(
     terms = condition.terms - evidence.orders - terms_of("any") - ((SOCIAL | MILD) - evidence.terms)
     claims = [claim for claim in supported if condition in claim.conditions] or list(supported)
     facts = [fact for claim in claims for fact in supported[claim]]
-    if (
-        figures(terms)
-        or condition.says("^without|^except")
-        or not all(fact.clause.is_advice for fact in facts)
-    ):
+    is_all_advice = all(fact.clause.is_advice for fact in facts)
+    if figures(terms) or condition.says("^without|^except") or not is_all_advice:
         return not terms or any(_is_condition_of(fact, condition, terms) for fact in facts)
     # "If it still crashes, restart it" binds the shop to nothing. But "if it smokes" belongs to other advice.
     others = (
@@ -62,7 +59,7 @@ def is_given(
 
 
 def _limits(claim: Clause, fact: Fact) -> Terms:
-    """ "Over $50" always limits. "Within 2 days" limits a right or a gift, but not a wait."""
+    """The limits that a reply must keep: "over $50" always, and "within 2 days" on a right or a gift."""
     is_right = fact.clause.says("can|may|must")
     quoted = (
         each for each in fact.sentence if each is fact.clause or figures(each.terms & claim.terms) - fact.own

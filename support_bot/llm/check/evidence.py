@@ -52,6 +52,7 @@ class Fact:
 
     @cached_property
     def own(self) -> Terms:
+        """The terms of the clause and its subject, and all that they imply."""
         return implied(self.clause.terms | self.clause.subject)
 
     @cached_property
@@ -60,13 +61,14 @@ class Fact:
 
     @property
     def is_opening(self) -> bool:
+        """A condition in the passage's first sentence, which says what the passage is for."""
         return self.clause.is_condition and self.sentence is self.passage[0].sentence
 
     @cached_property
     def reach(self) -> Terms:
         """What a reply may say along with this fact: its title, and the clauses that go with it."""
-        friends = [other for other in self.passage if self._goes_with(other)]
-        lent = union(other.own for other in friends) - ABSOLUTES
+        related = [other for other in self.passage if self._goes_with(other)]
+        lent = union(other.own for other in related) - ABSOLUTES
         if self.order:
             # An order's items go with all that is said of it. Its events and dates do not.
             lent |= wording(union(other.own for other in self.passage if other.order == self.order))
@@ -75,7 +77,7 @@ class Fact:
             )
         else:
             lent = frozenset(term for term in lent if kind_of(term) in ("", "id", "link"))
-        beside = union(figures(other.own) for other in friends if other.sentence is self.sentence)
+        beside = union(figures(other.own) for other in related if other.sentence is self.sentence)
         first = self.passage[0]
         shares_topic = self.clause.subject <= first.clause.subject and not self.kinds & first.kinds
         return self.own.union(self.title, lent, beside, first.clause.subject if shares_topic else ())
@@ -95,9 +97,8 @@ class Fact:
         """Two clauses are rivals if they differ in polarity or subject, or each has its own price or time."""
         mine, theirs = self.clause, other.clause
         is_beside = other.sentence is self.sentence
-        if other.order not in ("", self.order) or (
-            theirs.is_condition and not (is_beside or other.is_opening)
-        ):
+        is_others_condition = theirs.is_condition and not (is_beside or other.is_opening)
+        if is_others_condition or other.order not in ("", self.order):
             return False
         if theirs in mine.conditions:
             return mine.is_advice or mine.is_negative or not theirs.is_negative

@@ -61,16 +61,20 @@ def spell(match: re.Match[str]) -> tuple[str, bool]:
     """The figure's term, and whether it is a limit, as "within 30 days" and "over $50" are."""
     kind = next(kind for kind in _KINDS if match[kind])
     text, said = match[kind], match["bound"] or ""
-    bound = (
-        "≥" if match["more"] else next((b for b, words in _BOUNDS.items() if re.fullmatch(words, said)), "")
-    )
+    bound = next((sign for sign, words in _BOUNDS.items() if re.fullmatch(words, said)), "")
+    if match["more"]:
+        bound = "≥"
+    value = _value(kind, text, match)
+    if kind in ("link", "id"):
+        return f"{kind}={value}", False
     # "In 2 days", "within 2 days" and "over 2 days" all give a span, and "by Monday" a day.
-    loose = {"duration": bound in "<≤" or said == "over", "date": said == "by", "weekday": said == "by"}
-    is_loose = loose.get(kind, kind in ("link", "id") or (kind == "number" and bound == "≤"))
-    return f"{kind}={'' if is_loose else bound}{_value(kind, text, match)}", bool(bound) and kind not in (
-        "link",
-        "id",
-    )
+    is_same_without_bound = {
+        "duration": bound in ("<", "≤") or said == "over",
+        "date": said == "by",
+        "weekday": said == "by",
+        "number": bound == "≤",
+    }
+    return f"{kind}={'' if is_same_without_bound.get(kind) else bound}{value}", bool(bound)
 
 
 def _value(kind: str, text: str, match: re.Match[str]) -> str:

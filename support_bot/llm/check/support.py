@@ -71,6 +71,7 @@ class _Claim:
 
     @cached_property
     def said(self) -> Terms:
+        """The claim's words and its subject, without figures."""
         return wording(self.terms | self.clause.subject & self.evidence.subjects)
 
     @cached_property
@@ -102,18 +103,15 @@ class _Claim:
     def _has_the_mood_of(self, source: Clause) -> bool:
         """The same polarity and tense. "If it is unused" supports "it must be unused", but not "it is"."""
         clause = self.clause
-        return (
-            clause.is_negative == source.is_negative
-            and (source.is_done or not clause.is_done or (clause.is_negative and bool(self.order)))
-            and not (source.is_done and clause.is_future)
-            and not (
-                clause.says(r"^your .*(?:is|are) \w+ed$") and (source.is_advice or source.says("need|must"))
-            )
-            and (
-                not source.is_condition
-                or clause.says("must|needs?|required|should|have to|has to|sure|ensure")
-            )
-        )
+        if clause.is_negative != source.is_negative or (source.is_done and clause.is_future):
+            return False
+        if clause.is_done and not (source.is_done or (clause.is_negative and self.order)):
+            return False
+        # "Change your password" does not support "your password is changed".
+        if clause.says(r"^your .*(?:is|are) \w+ed$") and (source.is_advice or source.says("need|must")):
+            return False
+        is_requirement = clause.says("must|needs?|required|should|have to|has to|sure|ensure")
+        return is_requirement or not source.is_condition
 
     def _adds_nothing_to(self, fact: Fact) -> bool:
         added = (self.terms | self.said) - fact.reach
@@ -124,15 +122,13 @@ class _Claim:
             for one, next_ in pairs
             if one.text == "any" and (next_.term in fact.clause.terms or self.clause.is_negative)
         }
-        if (
-            not added - loose <= self.evidence.mild - fact.contested - (MILD_VERBS & self.clause.nouns)
-            or not self.terms & ABSOLUTES - loose <= fact.own
-        ):
+        harmless = self.evidence.mild - fact.contested - (MILD_VERBS & self.clause.nouns)
+        if added - loose - harmless or (self.terms & ABSOLUTES) - loose - fact.own:
             return False
         # Mild words may dress a claim, but not make one out of a noun: "buy a new router".
         matched = len((self.terms | self.said) & fact.reach) + bool(fact.order)
-        is_slight = len(fact.clause.terms) > 2 * matched
-        return not added or len(added) <= matched - is_slight
+        is_weak_match = len(fact.clause.terms) > 2 * matched
+        return not added or len(added) <= (matched - 1 if is_weak_match else matched)
 
     def _keeps_the_figures_of(self, fact: Fact) -> bool:
         if not self.amounts:
@@ -187,11 +183,8 @@ class _Claim:
         """Leaving words out widens a denial: "we do not ship to PO boxes" is not "we do not ship"."""
         said = implied(self.said | union(each.terms for each in self.clause.conditions))
         subject = fact.clause.subject - fact.title
-        if (
-            subject
-            and not subject & (said | (frozenset() if self.clause.subject else self.context))
-            and not fact.clause.says("^it|^they")
-        ):
+        named = said if self.clause.subject else said | self.context
+        if subject and not subject & named and not fact.clause.says("^it|^they"):
             return True
         entries = (wording(terms_in(piece)) - subject - ABSOLUTES for piece in fact.clause.pieces)
         if fact.clause.says("that"):
@@ -217,6 +210,7 @@ class _Claim:
         ]
         gaps = [size - mine for mine in _sizes(fact, kind) for peer in peers for size in _sizes(peer, kind)]
         if kind == "date":
+            # Dates carry no year, so 2 January is taken to follow 30 December.
             gaps = [(gap + _HALF_YEAR) % (2 * _HALF_YEAR) - _HALF_YEAR for gap in gaps]
         return bool(gaps) and enough(gap * direction < 0 for gap in gaps)
 

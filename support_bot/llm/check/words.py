@@ -1,4 +1,4 @@
-"""Turns text into words and the terms that they stand for, by the lists in check_words.toml."""
+"""Turns text into words and the terms that they stand for, by the lists in words.toml."""
 
 import re
 import tomllib

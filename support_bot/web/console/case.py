@@ -135,7 +135,7 @@ def settle_letter(visit: Here, id: Field, letter: Field, do: Field, text: Field 
             discard_draft(visit.console.executor, letter, visit.member)
             visit.inbox.log(visit.member, "discarded the bot's draft", id)
             return "Discarded. The customer still waits for an answer."
-        send_draft(visit.console.executor, letter, visit.member, text or None)
+        send_draft(visit.console.executor, letter, text or None)
         visit.inbox.log(visit.member, "sent the bot's draft", id)
         return "Sent."
 
