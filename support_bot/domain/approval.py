@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from support_bot.config.settings import Settings
 from support_bot.domain.lines import CHANGES, has_lines, recorded
-from support_bot.domain.order_state import OrderState, given
+from support_bot.domain.order_state import OrderState, given, has_same_stamp, owed
 from support_bot.domain.orders import Order, order_digits, order_key
 from support_bot.domain.pricing import FAULTS, balance_of, is_unpriced, worth
 from support_bot.domain.records import Action
@@ -53,11 +53,6 @@ def address_key(address: str) -> str:
     """The digits and the start of the word after the first, which names and abbreviations leave alone."""
     word = re.search(r"\d.*?([^\W\d_]{3})", address, re.S)
     return order_digits(address) + word[1].upper() if word else order_key(address)
-
-
-def order_stamp(order: Order) -> str:
-    """Tells an order whose email was corrected from a new one that was given its number."""
-    return f"{order.placed} {order.total.normalize():f} {order.currency}"
 
 
 def _about_the_customer(action: Action, history: History) -> dict[str, bool]:
@@ -106,10 +101,7 @@ def _about_the_order(action: Action, order_state: OrderState, history: History) 
             and value > order_state.refundable - order_state.possibly_elsewhere
         ),
         "this order seems to have been refunded under another email": gives
-        and any(
-            given(row) and row.details.get("order_stamp") == order_stamp(order)
-            for row in history.of_earlier_owners
-        ),
+        and any(given(row) and has_same_stamp(row, order) for row in history.of_earlier_owners),
     }
 
 
@@ -122,12 +114,11 @@ def _about_the_items(action: Action, order_state: OrderState, settings: Settings
         "replace": settings.returns.replacements,
         "edit_order": settings.orders.edits,
     }
-    owed = Decimal(action.details.get("owed", 0))
     # A finished edit's item is meant to leave the order. If the total has not moved, it may only be renamed.
     strays = [
         row
         for row in order_state.tally.strays
-        if row.kind not in CHANGES or (row.amount and row.details.get("order_stamp") == order_stamp(order))
+        if row.kind not in CHANGES or (row.amount and has_same_stamp(row, order))
     ]
     return {
         "the shop leaves this kind of request to staff": not is_offered.get(action.kind, True),
@@ -137,7 +128,7 @@ def _about_the_items(action: Action, order_state: OrderState, settings: Settings
         "part of the order has not shipped, so check that this item has": order.partly_shipped,
         "an earlier claim was for an item that the order no longer lists": bool(strays),
         UNPRICED: bool(action.details.get("unpriced")) or is_unpriced(action.kind, order_state, lines),
-        f"collect {owed} {order.currency} from the customer before approving": owed > 0,
+        f"collect {owed(action)} {order.currency} from the customer before approving": owed(action) > 0,
         "not in the shop's currency": bool(recorded(action, "new_items"))
         and order.currency != settings.currency,
         "less was paid than these items cost": (

@@ -100,6 +100,12 @@ class OrderState:
         return tuple(item for holding in self.tally.holdings if (item := holding.standing).quantity > 0)
 
     @property
+    def current_total(self) -> Decimal:
+        """The order's total, after the finished edits and exchanges that have not yet moved the source's."""
+        changes = [row for row in self.done if row.kind in CHANGES and has_same_stamp(row, self.order)]
+        return self.order.total - total(changes) + sum(map(owed, changes))
+
+    @property
     def available(self) -> list[tuple[Item, int]]:
         """Each line with how many of it are not yet claimed, removed or refunded at the source."""
         return [(holding.standing, holding.available) for holding in self.tally.holdings if holding.available]
@@ -118,6 +124,20 @@ def is_about(action: Action, order: Order) -> bool:
         return action.customer == order.email
     # Its customer was erased. So were their imported orders, so one that has an email is someone else's.
     return not (order.as_of and order.email)
+
+
+def order_stamp(order: Order) -> str:
+    """An order's date and total, which each action records when it is confirmed."""
+    return f"{order.placed} {order.total.normalize():f} {order.currency}"
+
+
+def has_same_stamp(action: Action, order: Order) -> bool:
+    return action.details.get("order_stamp") == order_stamp(order)
+
+
+def owed(action: Action) -> Decimal:
+    """What the customer must pay for an edit or an exchange."""
+    return Decimal(action.details.get("owed", 0))
 
 
 def total(actions: Iterable[Action]) -> Decimal:

@@ -3,9 +3,9 @@
 from datetime import datetime, time, timedelta
 
 from support_bot.domain import policy
-from support_bot.domain.approval import address_key, order_stamp
+from support_bot.domain.approval import address_key
 from support_bot.domain.lines import CHANGES
-from support_bot.domain.order_state import OrderState, is_about
+from support_bot.domain.order_state import OrderState, is_about, order_stamp
 from support_bot.domain.policy import History
 from support_bot.domain.records import Action
 from support_bot.shop.shop import Shop

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
+from support_bot.domain.order_state import OrderState
 from support_bot.domain.orders import Order
 from support_bot.domain.records import Message
 from support_bot.errors import BackendError
-from support_bot.shop.shop import Shop
+from support_bot.ledger.executor import Executor
 from support_bot.staff.activity import Entry
 from support_bot.staff.cases import Case
 from support_bot.staff.search import Found, described
@@ -46,17 +47,19 @@ def timeline(connection: Connection, case: Case, photos: Sequence[Photo]) -> lis
     return [event for _, event in sorted(placed, key=lambda pair: pair[0])]
 
 
-def orders_of(case: Case, shop: Shop) -> tuple[list[Order], list[str]]:
-    """The orders talked about and then the customer's latest, and why any could not be read."""
-    orders: list[Order | None] = []
-    faults = []
+def orders_of(case: Case, executor: Executor) -> tuple[list[OrderState], str]:
+    """The orders talked about and then the customer's latest, as they now stand; and why any is missing."""
+    backend, fault = executor.shop.backend, ""
+    found: list[Order | None] = []
     try:
-        orders += [shop.backend.order(number) for number in case.orders[-MOST_LISTED:]]
+        found += [backend.order(number) for number in case.orders[-MOST_LISTED:]]
         for email in case.known_emails:
-            orders += shop.backend.orders_of(email)[:MOST_LISTED]
+            found += backend.orders_of(email)[:MOST_LISTED]
     except BackendError as error:
-        faults.append(str(error))
-    return list({order.number: order for order in orders if order}.values()), faults
+        fault = str(error)
+    distinct = {order.number: order for order in found if order}
+    with executor.reading() as records:
+        return [OrderState(order, records.ledger(order)) for order in distinct.values()], fault
 
 
 def earlier_conversations(connection: Connection, case: Case) -> list[Found]:

@@ -56,7 +56,7 @@ def test_an_exchanged_item_is_worth_what_was_paid_whatever_the_source_shows(cloc
     till.do("exchange", {M: 1}, {"L": 1}, "unfit")
     till.load(bought(*source, other, total=52))
 
-    assert till.left() == {L: 1, "Mug": 1}
+    assert (till.left(), till.state().current_total) == ({L: 1, "Mug": 1}, 52)
     assert till.do("return", {L: 1}).amount == 32
 
 
@@ -68,6 +68,15 @@ def test_an_edit_counts_once_whatever_the_source_shows(clock, source):
 
     assert [(item.quantity, item.paid) for item in till.state().items] == [(2, 80)]
     assert till.ask("cancel").amount == 80
+
+
+@pytest.mark.parametrize("source", [shirt(quantity=3), shirt(quantity=2), shirt(quantity=3, refunded=1)])
+def test_an_edit_lowers_the_total_once_and_leaves_the_shipping_in_it(clock, source):
+    till = Till(clock, bought(shirt(quantity=3), status="processing", total=125, shipping=5))
+    till.do("edit_order", {M: 1})
+    till.load(bought(source, status="processing", total=source.paid + 5, shipping=5))
+
+    assert till.state().current_total == 85
 
 
 def test_a_line_that_the_source_has_refunded_is_not_available(clock):

@@ -40,13 +40,13 @@ def case_page(visit: Here, id: Parameter) -> Response:
             "earlier": [] if visit.is_refresh else earlier_conversations(connection, case),
         }
     # A live backend is asked once for each visit, and not on each refresh.
-    orders, faults = ([], []) if visit.is_refresh else orders_of(case, visit.shop)
+    orders, fault = ([], "") if visit.is_refresh else orders_of(case, visit.console.executor)
     return visit.page(
         "case",
         id=case.conversation or id,
         case=case,
         orders=orders,
-        order_faults=faults,
+        order_fault=fault,
         advice=by_hand_advice(case, visit.shop),
         draft=next((each.text for each in written if each.author == visit.member), ""),
         writers=[each.author for each in written if each.author != visit.member and each.at > since],

@@ -120,6 +120,27 @@ def test_a_task_says_what_to_do_and_records_who_did_it(dana, shop, inbox, refund
     assert inbox.case(refund).activity[-1].text == f"carried out {refund}"
 
 
+def test_an_order_is_shown_as_it_stands_after_work_by_hand(dana, shop, talk):
+    shop.backend.order("ORD-60606")
+    shop.settings = shop.settings.model_copy(update={"demo": False})
+    (edit,) = talk("Please remove one hoodie from ORD-60606", "yes", who="morgan").actions
+    assert dana.open("/case", id=edit.id).texts(".order .total, .order li")[:2] == [
+        "$119.99",
+        "2 × Workshop Hoodie - Grey / L",
+    ]
+
+    dana.press("Mark done")
+
+    assert dana.texts(".order .total, .order li") == [
+        "$74.99",
+        "1 × Workshop Hoodie - Grey / L",
+        "1 × Basic Widget",
+    ]
+    assert "Paid$119.99 Refunded$45.00" in dana.texts(".order .facts")[0]
+    talk("Cancel ORD-60606", "yes", who="morgan")
+    assert dana.open("/case", id=edit.id).press("Mark done").texts(".order .badge") == ["Cancelled"]
+
+
 def test_a_return_with_no_address_is_a_task_until_staff_have_written(dana, shop, talk, inbox, refund):
     returns = shop.settings.returns.model_copy(update={"address": ""})
     shop.settings = shop.settings.model_copy(update={"returns": returns})
