@@ -14,6 +14,7 @@ from support_bot.understanding.intents import ACTING, ESCALATED, QUESTIONS, SOCI
 from support_bot.understanding.message import Message
 from support_bot.understanding.rerouting import (
     FAIRLY_SURE,
+    OWN_GOODS,
     SURE,
     article_fits_better,
     doubt_about,
@@ -25,7 +26,6 @@ from support_bot.understanding.slots.orders import match_order, typed_orders
 from support_bot.understanding.view import View
 
 _IMPLIED_REMEDIES = {"return_item": "return", "exchange": "exchange"}
-_OWN_GOODS = re.compile(r"\b(?:my|mine|I (?:just )?(?:bought|ordered|got|received))\b", re.I)
 _AS_WELL = re.compile(r"\b(?:also|as well|too\W*$)", re.I)
 # Past this many words, a story would only blur the search for its question.
 _LONGEST_QUERY = 40
@@ -49,7 +49,7 @@ def commands_for(requests: Sequence[Detected], message: Message, view: View) -> 
         elif article_fits_better(request, message, view):
             commands.append(question(request.text, request.confidence))
             # A guest who asks how to return their own purchase is also offered help with it.
-            if request.intent in ACTING and _OWN_GOODS.search(request.text):
+            if request.intent in ACTING and OWN_GOODS.search(request.text):
                 commands += starts(request, message, view)
         elif request.intent in ESCALATED:
             commands.append(Escalate(request.intent, message.text, request.confidence))
@@ -162,7 +162,7 @@ def _when_unsure(message: Message, view: View) -> Command:
     is_own = bool(numbers) or names_own_item(text, view)
     if not (is_own and flows) and (
         message.is_question
-        or (not numbers and not (is_own and _OWN_GOODS.search(text)) and _is_answerable(message, view))
+        or (not numbers and not (is_own and OWN_GOODS.search(text)) and _is_answerable(message, view))
     ):
         return question(text, found.confidence)
     return Clarify(flows, tuple(numbers or match_order(text, view).get("candidates", ())))

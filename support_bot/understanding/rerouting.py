@@ -21,6 +21,8 @@ FAIRLY_SURE, SURE, CERTAIN, OWN_GOODS_BONUS = 0.35, 0.65, 0.9, 0.15
 # Cosines. A question is always nearer to example questions than to the prose that answers it.
 NEAR_VERBATIM, HEAD_START = 0.8, 0.15
 _GENERAL = {*QUESTIONS, "troubleshooting", "order_question", "goodwill", "profile"}
+_AFTER_A_SALE = {*ACTING, "lost_parcel", "duplicate_charge"}
+OWN_GOODS = re.compile(r"\b(?:my|mine|I (?:just )?(?:bought|ordered|got|received))\b", re.I)
 _OWN_CASE = re.compile(r"\b(?:me|my|mine|our|we|I|I'?[dm]|these|them)\b", re.I)
 _HOW_TO = re.compile(r"\b(?:how|where) (?:do|can|would|should|to)\b|\b(?:possible|a way) to\b", re.I)
 _FACTUAL = re.compile(r"\b(?:what|which|how (?!do|can)|does|is (?:it|this)|will (?:it|this))\b", re.I)
@@ -29,6 +31,8 @@ _FACTUAL = re.compile(r"\b(?:what|which|how (?!do|can)|does|is (?:it|this)|will 
 def reconsidered(message: Message, view: View) -> list[Detected]:
     """The requests. One that seems general, or that is in doubt, may be about the customer's own order."""
     requests, text = message.requests, message.text
+    if _asks_about_the_page(message, view):
+        return [Detected("question", CLEAR, text, 1.0)]
     upset = [each for each in requests if each.intent == "upset"]
     intents = {each.intent for each in requests} - {"upset"}
     if (
@@ -117,6 +121,20 @@ def article_fits_better(request: Detected, message: Message, view: View) -> bool
 
 def names_own_item(text: str, view: View) -> bool:
     return bool(named_items(text, [item for order in view.orders for item in order.items]))
+
+
+def _asks_about_the_page(message: Message, view: View) -> bool:
+    """On a product's page, "is there a bigger size?" is a question, though it sounds like an exchange."""
+    others = [each for each in message.requests if each.intent not in (*QUESTIONS, "troubleshooting")]
+    text = message.text
+    return bool(
+        view.memory.page
+        and message.is_question
+        and others
+        and all(each.intent in _AFTER_A_SALE and each.confidence < SURE for each in others)
+        and not (view.memory.orders or OWN_GOODS.search(text) or typed_orders(text, view))
+        and not names_own_item(" ".join([text, *view.memory.products]), view)
+    )
 
 
 def _fit_needed(request: Detected, view: View) -> float | None:
