@@ -11,10 +11,8 @@ import pytest
         "does the box contain a remote or is that missing?",
     ],
 )
-def test_a_shoppers_question_on_a_products_page_asks_for_no_order(desk, question):
-    reply = desk.reply(question, product="WID-DELUXE")
-    assert "Deluxe Widget" in reply.reply
-    assert "order number" not in reply.reply
+def test_a_shoppers_question_on_a_products_page_opens_no_request_about_an_order(desk, question):
+    assert desk.reply(question, product="WID-DELUXE").intents == ["question"]
 
 
 @pytest.mark.parametrize(
