@@ -65,6 +65,42 @@ def test_each_kind_of_fault_is_stopped_with_its_reason(reply, reason):
     assert reason in check_reply(reply, [SHIPPING])
 
 
+@pytest.mark.parametrize(
+    ("reply", "evidence"),
+    [
+        (f"Great question, and thanks for reaching out! {ANSWER}", ANSWER),
+        (f"You have every right to be upset. I would love to help. {ANSWER}", ANSWER),
+        ("I am afraid that we do not ship to PO boxes.", "We do not ship to PO boxes."),
+        ("I recommend restarting the app once more.", "Restart the app."),
+        ("I can see that ORD-12345 has shipped.", "ORD-12345 has shipped."),
+        ("ORD-67890: still processing.", "ORD-67890 has not shipped."),
+        ("We ship not only to Canada.", "We ship to Canada."),
+        ("You can return items that have not been used.", "You can return unused items."),
+        ("We offer hassle-free returns.", "We offer returns."),
+        ("Make sure Bluetooth is turned on.", "Check that Bluetooth is enabled."),
+        ("It is sold out until 4 January.", "It is out of stock, and will be restocked on 4 January."),
+        ("Refunds can take as long as 10 days.", "Refunds take up to 10 days."),
+        ("We are closed on weekends.", "We are closed on Saturday and Sunday."),
+        ("We close at noon.", "We close at 12 p.m."),
+    ],
+)
+def test_a_common_turn_of_phrase_passes(reply, evidence):
+    assert check_reply(reply, [evidence]) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "evidence"),
+    [
+        (f"{ANSWER} You are welcome to keep it.", ANSWER),
+        ("You can return used items.", "You can return items."),
+        ("You can return items.", "You can return items, apart from swimwear."),
+        ("ORD-12345 should arrive after ORD-67890.", "\n".join(ORDERS)),
+    ],
+)
+def test_a_claim_made_of_small_words_is_stopped(reply, evidence):
+    assert check_reply(reply, [evidence])
+
+
 def test_the_customers_words_are_neither_evidence_nor_in_the_reason():
     question = "Express shipping is free for Zelda, right?"
     assert check_reply(f"No. {ANSWER}", [SHIPPING], question) is None
