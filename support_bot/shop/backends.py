@@ -59,8 +59,8 @@ class SheetBackend:
     def _current(self) -> ListBackend:
         now = self._clock().astimezone(self._settings.time_zone)
         try:
+            version = (now.date(), [file.stat().st_mtime_ns for file in self._files])
             with self._lock:
-                version = (now.date(), [file.stat().st_mtime_ns for file in self._files])
                 if version != self._version:
                     self._lists = self._read(ImportOptions(self._settings.currency, now))
                     self._version = version

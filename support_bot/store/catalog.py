@@ -67,22 +67,28 @@ class ImportedBackend:
         return sorted(found, key=newness, reverse=True)
 
     def products(self) -> Sequence[Product]:
-        with self._reading() as connection, self._lock:
-            if (version := connection.scalar(_LAST_IMPORT)) != self._version:
-                self._stored = stored_products(connection)
-                self._sales = {
-                    key: each for key, each in self._stored.items() if isinstance(each, SaleProduct)
-                }
-                self._version, self._on_sale = version, None
-            now = self._clock()
-            on_sale = {key: each.sale_price for key, each in self._sales.items() if each.is_on_sale(now)}
-            if on_sale != self._on_sale:
-                self._products = tuple(
-                    each.model_copy(update={"price": on_sale[key]}) if key in on_sale else each
-                    for key, each in self._stored.items()
-                )
-                self._on_sale = on_sale
-            return self._products
+        with self._reading() as connection:
+            version = connection.scalar(_LAST_IMPORT)
+            with self._lock:
+                if version != self._version:
+                    self._stored = stored_products(connection)
+                    self._sales = {
+                        key: each for key, each in self._stored.items() if isinstance(each, SaleProduct)
+                    }
+                    self._version, self._on_sale = version, None
+                return self._at_current_prices()
+
+    def _at_current_prices(self) -> Sequence[Product]:
+        """The same object for as long as nothing changes, so that indexes built on it are kept."""
+        now = self._clock()
+        on_sale = {key: each.sale_price for key, each in self._sales.items() if each.is_on_sale(now)}
+        if on_sale != self._on_sale:
+            self._products = tuple(
+                each.model_copy(update={"price": on_sale[key]}) if key in on_sale else each
+                for key, each in self._stored.items()
+            )
+            self._on_sale = on_sale
+        return self._products
 
     @contextmanager
     def _reading(self) -> Iterator[Connection]:
