@@ -26,8 +26,8 @@ class Sandbox(Executor):
         self._real = Executor(shop, dry_run=True)
 
     @contextmanager
-    def reading(self) -> Iterator[Records]:
-        with self.database.reading() as connection:
+    def reading(self, *, streaming: bool = False) -> Iterator[Records]:
+        with self.database.reading(streaming=streaming) as connection:
             yield _Overlay(connection, self._real)
 
     @contextmanager
