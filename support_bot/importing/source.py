@@ -40,7 +40,12 @@ class ImportOptions:
         except MissingColumnError as error:
             option = f'--column "{error.missing[0]}=Your heading"'
             raise InputError(f"{error} To use another heading, add {option}.") from None
-        # One of them may say, under a heading that is not known, that money has gone back.
+        if sheet.grid.encoding == "cp1252":
+            outcome.notes.append(
+                f"{path.name} is not UTF-8, so it was read as Western European text (Windows-1252). "
+                "If it is in another alphabet, save it as UTF-8 and import it again."
+            )
+        # The owner is told, since a column with an unknown heading may hold refunds.
         unread = [cell.strip() for at, cell in enumerate(sheet.header) if at not in sheet.places.values()]
         if any(unread) and not sheet.layout.exported:
             outcome.notes.append(

@@ -30,6 +30,24 @@ def prices(order):
     return [(item.name, item.paid if item.is_priced else None) for item in order.items]
 
 
+@pytest.mark.parametrize(
+    ("item", "encoding", "is_told"),
+    [
+        ("Чашка", "cp1251", True),
+        ("Ø 20 cm", "cp1252", True),
+        ("Чашка", "utf-8", False),
+        ("Cup", "cp1252", False),
+    ],
+)
+def test_the_owner_is_told_when_an_encoding_was_assumed(item, encoding, is_told):
+    text = f"order,email,status,placed,item,total\n1,a@example.com,shipped,2026-12-01,{item},5\n"
+    Path("orders.csv").write_text(text, encoding=encoding)
+
+    list(read_orders(Path("orders.csv"), OPTIONS, outcome := Outcome()))
+
+    assert ["save it as UTF-8" in note for note in outcome.notes] == [True] * is_told
+
+
 def test_a_plain_sheet_with_all_of_shopifys_columns_is_read_as_plain():
     found = order(
         "paid,total,item,quantity,price,final sale,delivered,tracking,address",

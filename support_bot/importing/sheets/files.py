@@ -20,7 +20,8 @@ MAX_LINE_CHARACTERS = 5_000_000
 # A workbook is held in memory whole, so its limits are lower.
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_CELLS = 50_000_000
-# What exports and Excel write, most certain first. Left to guess, the library takes "£5" for Japanese.
+# What exports and Excel write, most certain first. Left to guess, the library takes "£5" for Japanese,
+# and if it may also choose Windows-1251, it takes "Ø 20 cm" for Cyrillic.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 
 # The row's number as a spreadsheet shows it, and its cells.
@@ -32,6 +33,7 @@ class Grid(NamedTuple):
 
     rows: Callable[[], Rows]
     tab: str = ""
+    encoding: str = ""
 
 
 class NumberCell(str):
@@ -52,7 +54,8 @@ def grids(path: Path) -> Iterator[Grid]:
         else:
             check_size(path, path.stat().st_size, MAX_CSV_BYTES)
             encoding = encoding_of(path)
-            yield from (Grid(partial(_csv_rows, path, encoding, separator)) for separator in ",;\t|")
+            for separator in ",;\t|":
+                yield Grid(partial(_csv_rows, path, encoding, separator), encoding=encoding)
     except OSError as error:
         raise unreadable(path, error) from error
 
