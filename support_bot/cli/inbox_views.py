@@ -10,12 +10,11 @@ from typing import Any
 from rich.text import Text
 
 from support_bot.cli.common import console, local_time
-from support_bot.domain.records import PRIORITIES, Action, Message, Record, Ticket
+from support_bot.domain.records import BEFORE_SHIPPING, PRIORITIES, Action, Message, Record, Ticket
 from support_bot.domain.text import printable
 from support_bot.errors import BackendError
 from support_bot.shop.shop import Shop
 from support_bot.staff.cases import (
-    RACING_A_SHIPMENT,
     TASKS,
     Case,
     age,
@@ -189,7 +188,7 @@ def _entry(record: Ticket | Action, queue: Queue, shop: Shop) -> Iterator[Text]:
         remarks += ["contact by hand"] if has_only_phone(record.contact) else []
     else:
         label, style, who = record.kind, "cyan", record.customer or "an erased customer"
-        remarks = ["before it ships"] if record.kind in RACING_A_SHIPMENT else []
+        remarks = ["before it ships"] if record.kind in BEFORE_SHIPPING else []
         remarks += [_state(record)] if record.state != "awaiting_approval" else []
     remarks += [f"{unseen} not yet seen by the customer"] if unseen else []
     rest = "  ".join((f"{age(now, waiting_since(record)):>6}", who, *(f"[{remark}]" for remark in remarks)))

@@ -10,9 +10,9 @@ from support_bot.connectors.failures import ForStaff, Refused
 from support_bot.connectors.jobs.table import Job
 from support_bot.connectors.loading import service
 from support_bot.connectors.refunds import Sent, counted
-from support_bot.domain.order_state import refunded_before
+from support_bot.domain.order_state import OrderState, refunded_before
 from support_bot.domain.orders import Order
-from support_bot.domain.policy import OrderState, is_replaced
+from support_bot.domain.policy import is_replaced
 from support_bot.domain.records import Action
 from support_bot.ledger.executor import Executor
 from support_bot.store.tables import actions

@@ -10,12 +10,10 @@ from support_bot.config.settings import Settings
 from support_bot.domain.lines import CHANGES, has_lines, recorded
 from support_bot.domain.order_state import OrderState, given, has_same_stamp, owed
 from support_bot.domain.orders import Order, order_digits, order_key
-from support_bot.domain.pricing import FAULTS, balance_of, is_unpriced, worth
-from support_bot.domain.records import Action
+from support_bot.domain.pricing import balance_of, is_unpriced, worth
+from support_bot.domain.records import BEFORE_SHIPPING, Action
+from support_bot.domain.slots import SHOPS_FAULT
 from support_bot.domain.windows import request_day, window
-
-BEFORE_SHIPPING = ("cancel", "change_address", "edit_order")
-UNPRICED = "an item has no price, so set the amount"
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ def holds(action: Action, order_state: OrderState | None, history: History, sett
 
 
 def address_key(address: str) -> str:
-    """The digits and the start of the word after the first, which names and abbreviations leave alone."""
+    """An address's digits and the start of its street: "12 Elm St" and "Jo, 12 Elm Street" give `12ELM`."""
     word = re.search(r"\d.*?([^\W\d_]{3})", address, re.S)
     return order_digits(address) + word[1].upper() if word else order_key(address)
 
@@ -92,16 +90,17 @@ def _about_the_order(action: Action, order_state: OrderState, history: History) 
     failed = [row for row in order_state.ledger if row.state == "failed"]
     if _gives_nothing_away(action):
         failed = [row for row in failed if row.amount and row.may_have_happened]
-    gives = bool(value or has_lines(action))
+    unsure = order_state.possibly_refunded_elsewhere
+    was_given_before = any(given(row) and has_same_stamp(row, order) for row in history.of_earlier_owners)
     return {
         "an earlier attempt on this order failed": bool(failed),
         "the warehouse already has this order": order.at_warehouse and action.kind in BEFORE_SHIPPING,
         "check that the refund on the order is the one made by hand, and not a second": (
-            bool(value and order_state.possibly_elsewhere)
-            and value > order_state.refundable - order_state.possibly_elsewhere
+            bool(value and unsure) and value > order_state.refundable - unsure
         ),
-        "this order seems to have been refunded under another email": gives
-        and any(given(row) and has_same_stamp(row, order) for row in history.of_earlier_owners),
+        "this order seems to have been refunded under another email": (
+            bool(value or has_lines(action)) and was_given_before
+        ),
     }
 
 
@@ -115,9 +114,9 @@ def _about_the_items(action: Action, order_state: OrderState, settings: Settings
         "edit_order": settings.orders.edits,
     }
     # A finished edit's item is meant to leave the order. If the total has not moved, it may only be renamed.
-    strays = [
+    unmatched = [
         row
-        for row in order_state.tally.strays
+        for row in order_state.tally.unmatched
         if row.kind not in CHANGES or (row.amount and has_same_stamp(row, order))
     ]
     return {
@@ -126,21 +125,25 @@ def _about_the_items(action: Action, order_state: OrderState, settings: Settings
         "past the return window, but under warranty": dates == "closed",
         "part of the order was refunded elsewhere": order_state.refunded_elsewhere > 0,
         "part of the order has not shipped, so check that this item has": order.partly_shipped,
-        "an earlier claim was for an item that the order no longer lists": bool(strays),
-        UNPRICED: bool(action.details.get("unpriced")) or is_unpriced(action.kind, order_state, lines),
+        "an earlier claim was for an item that the order no longer lists": bool(unmatched),
+        "an item has no price, so set the amount": (
+            bool(action.details.get("unpriced")) or is_unpriced(action.kind, order_state, lines)
+        ),
         f"collect {owed(action)} {order.currency} from the customer before approving": owed(action) > 0,
-        "not in the shop's currency": bool(recorded(action, "new_items"))
-        and order.currency != settings.currency,
+        "not in the shop's currency": (
+            bool(recorded(action, "new_items")) and order.currency != settings.currency
+        ),
         "less was paid than these items cost": (
             action.kind == "exchange" and worth(lines, order.currency) > order_state.refundable
         ),
         "the order could lose a discount or free shipping": (
-            is_edit and balance_of(action, lines, order.currency) > 0 and _has_a_benefit(order)
+            is_edit and balance_of(action, lines, order.currency) > 0 and _may_have_a_discount(order)
         ),
     }
 
 
-def _has_a_benefit(order: Order) -> bool:
+def _may_have_a_discount(order: Order) -> bool:
+    """Free shipping counts. If the source does not say, so does a total that the items do not explain."""
     if order.discount or order.shipping == 0:
         return True
     explained = sum(item.paid for item in order.items) + (order.shipping or 0)
@@ -148,6 +151,7 @@ def _has_a_benefit(order: Order) -> bool:
 
 
 def _gives_nothing_away(action: Action) -> bool:
+    """The shop keeps the goods of a cancelled order, so no limit applies if its owner is signed in."""
     return action.kind == "cancel" and action.signed_in
 
 
@@ -157,4 +161,4 @@ def _given_in_all(action: Action, others: Sequence[Action]) -> Decimal:
 
 def _is_claim(action: Action) -> bool:
     """Money or goods for a fault, with nothing coming back to prove it."""
-    return action.kind not in ("return", *CHANGES) and action.details.get("reason") in FAULTS
+    return action.kind not in ("return", *CHANGES) and action.details.get("reason") in SHOPS_FAULT

@@ -41,7 +41,8 @@ class Holding:
     claimed: int = 0
 
     @property
-    def standing(self) -> Item:
+    def current(self) -> Item:
+        """The line without what has been removed from it."""
         item, left = self.item, self.item.quantity - self.removed
         if not self.removed:
             return item
@@ -56,7 +57,7 @@ class Holding:
 
     @property
     def available(self) -> int:
-        """The source's count includes ours once it has caught up, so the two are not added."""
+        """How many can still be claimed. The source's refunds may be the ledger's, so they are not added."""
         return max(0, min(self.untaken, self.item.quantity - self.item.refunded))
 
 
@@ -66,10 +67,11 @@ class Tally:
     def __init__(self, items: Sequence[Item], binding: Sequence[Action]) -> None:
         self.holdings = [Holding(item) for item in items]
         # Actions about an item that the order no longer lists.
-        self.strays: list[Action] = []
+        self.unmatched: list[Action] = []
         # The ids of edits and exchanges whose items the source has taken off the order.
-        self.shown: set[str] = set()
-        # By a product's first line: how many have ever been on the order, and how many the source dropped.
+        self.in_source: set[str] = set()
+        # For each product, keyed by its first line: how many have ever been on the order,
+        # and how many of those the source no longer lists.
         self._ever: Counter[Holding] = Counter()
         self._dropped: Counter[Holding] = Counter()
         in_order = sorted(binding, key=lambda action: action.done_at or action.requested_at)
@@ -99,9 +101,10 @@ class Tally:
                 count = min(wanted, holding.available - taken[holding])
                 taken[holding] += count
                 wanted -= count
-        return [(holding.standing, count) for holding, count in taken.items() if count > 0]
+        return [(holding.current, count) for holding, count in taken.items() if count > 0]
 
     def _add(self, line: Recorded) -> None:
+        """Puts a new item on the order, unless the source lists it already."""
         same = self._same_product(line)
         had = max(line.get("had", 0), self._ever[same[0]] if same else 0)
         each = Decimal(line.get("paid", line.get("price", 0)))
@@ -125,17 +128,19 @@ class Tally:
             self._ever[same[0]] = had + line["quantity"]
 
     def _take(self, line: Recorded, action: Action) -> None:
+        """Marks an item as removed or claimed, unless the source has dropped it already."""
         if not (same := self._same_product(line) or self._renamed(line)):
-            self.strays.append(action)
-            self.shown |= {action.id} if action.kind in CHANGES else set()
+            self.unmatched.append(action)
+            if action.kind in CHANGES:
+                self.in_source.add(action.id)
             return
         wanted, first = line["quantity"], same[0]
         if action.kind in CHANGES:
             ever = max(line.get("had", 0), self._ever[first])
-            shown = max(0, min(wanted, ever - _count(same) - self._dropped[first]))
-            self._dropped[first] += shown
-            self.shown |= {action.id} if shown else set()
-            wanted -= shown
+            if (dropped := min(wanted, ever - _count(same) - self._dropped[first])) > 0:
+                self._dropped[first] += dropped
+                self.in_source.add(action.id)
+                wanted -= dropped
         for holding in _closest_first(line, same):
             count = min(wanted, holding.untaken)
             wanted -= count
@@ -145,6 +150,7 @@ class Tally:
                 holding.claimed += count
 
     def _same_product(self, line: Recorded) -> list[Holding]:
+        """Matches by the backend's id, then by SKU, then by name."""
         sku, name = line.get("sku", ""), order_key(line["name"])
         for holding in self.holdings:
             if holding.item.ref and holding.item.ref == line.get("ref"):

@@ -44,8 +44,8 @@ class OrderState:
 
     @property
     def paid(self) -> Decimal:
-        """Before any refund. A sheet may show an edit by lowering the payment, which must not count twice."""
-        shown = [row for row in self.done if row.id in self.tally.shown]
+        """The total after finished edits and exchanges, unless the source has since changed it."""
+        shown = [row for row in self.done if row.id in self.tally.in_source]
         before = max((Decimal(row.details.get("paid_before", 0)) for row in shown), default=Decimal(0))
         return max(self.order.paid, min(before, self.order.paid + total(shown)))
 
@@ -56,17 +56,21 @@ class OrderState:
 
     @property
     def refunded_elsewhere(self) -> Decimal:
+        """What has gone back with no finished action to account for it, such as a refund made in Shopify."""
         return self.refunded - total(self.done)
 
     @property
-    def surely_elsewhere(self) -> Decimal:
-        """Leaves out what may be ours, and not yet marked done. A new action keeps this figure."""
+    def surely_refunded_elsewhere(self) -> Decimal:
+        """`refunded_elsewhere`, less what an unfinished or failed action may already have paid.
+
+        Each new action records this as `refunded_before`, so that a later refund can be told apart.
+        """
         unsure = total(row for row in self.ledger if row.state in UNDER_WAY or row.may_have_happened)
         return max(refunded_before(self.done), self.refunded_elsewhere - unsure)
 
     @property
-    def possibly_elsewhere(self) -> Decimal:
-        """What the source shows and is taken for our refunds by hand, though it could be equal ones."""
+    def possibly_refunded_elsewhere(self) -> Decimal:
+        """Refunds in the source that are assumed to be the ones staff made by hand, but could be others."""
         by_hand = total(row for row in self.done if not row.started_at)
         unexplained = self.order.refunded - self.refunded_elsewhere - (total(self.done) - by_hand)
         return max(Decimal(0), min(by_hand, unexplained))
@@ -97,18 +101,18 @@ class OrderState:
     @property
     def items(self) -> tuple[Item, ...]:
         """The order's lines, after finished edits and exchanges."""
-        return tuple(item for holding in self.tally.holdings if (item := holding.standing).quantity > 0)
+        return tuple(item for holding in self.tally.holdings if (item := holding.current).quantity > 0)
 
     @property
     def current_total(self) -> Decimal:
-        """The order's total, after the finished edits and exchanges that have not yet moved the source's."""
+        """The total after finished edits and exchanges, unless the source has changed its own since."""
         changes = [row for row in self.done if row.kind in CHANGES and has_same_stamp(row, self.order)]
         return self.order.total - total(changes) + sum(map(owed, changes))
 
     @property
     def available(self) -> list[tuple[Item, int]]:
         """Each line with how many of it are not yet claimed, removed or refunded at the source."""
-        return [(holding.standing, holding.available) for holding in self.tally.holdings if holding.available]
+        return [(holding.current, holding.available) for holding in self.tally.holdings if holding.available]
 
     def _source_is_newer_than(self, change: Action) -> bool:
         if self.order.as_of and change.done_at and self.order.as_of != change.done_at:
@@ -156,4 +160,5 @@ def given(action: Action) -> Decimal:
 
 
 def refunded_before(actions: Iterable[Action]) -> Decimal:
+    """The most that had been refunded elsewhere when any of these was asked for."""
     return max((Decimal(action.details.get("refunded_before", 0)) for action in actions), default=Decimal(0))

@@ -3,27 +3,23 @@
 from decimal import Decimal
 
 from support_bot.config.settings import Settings
-from support_bot.domain.approval import BEFORE_SHIPPING, History, holds
+from support_bot.domain.approval import holds
 from support_bot.domain.lines import Lines, has_lines, is_same_price, recorded
-from support_bot.domain.order_state import OrderState, given, goods_given, is_about, refunded_before, total
-from support_bot.domain.pricing import FAULTS, balance_of, is_unpriced
-from support_bot.domain.records import UNDER_WAY, Action
-from support_bot.domain.windows import Window, in_warranty, request_day, window
+from support_bot.domain.order_state import (
+    OrderState,
+    given,
+    goods_given,
+    is_about,
+    owed,
+    refunded_before,
+    total,
+)
+from support_bot.domain.pricing import balance_of, is_unpriced
+from support_bot.domain.records import BEFORE_SHIPPING, UNDER_WAY, Action
+from support_bot.domain.slots import SHOPS_FAULT
+from support_bot.domain.windows import in_warranty, request_day, window
 
-__all__ = [
-    "FAULTS",
-    "History",
-    "OrderState",
-    "Window",
-    "doubt",
-    "given",
-    "holds",
-    "in_warranty",
-    "is_replaced",
-    "refusal",
-    "total",
-    "window",
-]
+__all__ = ["doubt", "given", "holds", "in_warranty", "is_replaced", "refusal", "window"]
 
 
 def refusal(action: Action, order_state: OrderState, settings: Settings) -> str | None:
@@ -38,12 +34,10 @@ def refusal(action: Action, order_state: OrderState, settings: Settings) -> str 
             return "already_requested"
     if action.kind in BEFORE_SHIPPING and order_state.status != "processing":
         return "already_shipped"
-    if has_lines(action) and (
-        rule := _date_refusal(action, order_state, settings) or _item_refusal(action, order_state)
-    ):
-        return rule
-    is_duplicate_charge = action.kind == "refund" and action.details.get("reason") == "duplicate"
-    if is_duplicate_charge and not has_lines(action) and total([action]) > order_state.overcharge:
+    if has_lines(action):
+        if rule := _date_refusal(action, order_state, settings) or _item_refusal(action, order_state):
+            return rule
+    elif _is_for_duplicate_charge(action) and total([action]) > order_state.overcharge:
         return "already_refunded"
     if given(action) > order_state.refundable:
         can_be_offered_again = action.kind == "cancel" and action.state == "proposed"
@@ -56,9 +50,8 @@ def is_replaced(action: Action, order_state: OrderState) -> bool:
     others = order_state.without(action)
     # The source may show this very action's effect, so only the ledger's own claims count.
     items = tuple(item.model_copy(update={"refunded": 0}) for item in others.order.items)
-    found = OrderState(others.order.model_copy(update={"items": items}), others.ledger).tally.find(
-        recorded(action)
-    )
+    unrefunded = OrderState(others.order.model_copy(update={"items": items}), others.ledger)
+    found = unrefunded.tally.find(recorded(action))
     is_claimed = any(map(recorded, others.binding)) and found is not None and _is_short(action, found)
     return sum(map(given, [action, *others.binding])) > others.paid or is_claimed or _has_twin(action, others)
 
@@ -74,13 +67,18 @@ def doubt(action: Action, order_state: OrderState) -> str | None:
             return f"An edit is still open, with {edits} {currency} to refund. Pay that once, as well."
         if others.refundable > (action.amount or 0):
             return f"More is owed than these terms say. Refund {others.refundable} {currency} in all."
-    collected = sum(Decimal(row.details.get("owed", 0)) for row in others.done if has_lines(row))
+    collected = sum(owed(row) for row in others.done if has_lines(row))
     if collected and action.amount and action.amount >= others.refundable:
         return f"They paid {collected} {currency} more for a change. Refund it too, if this leaves it out."
     return None
 
 
+def _is_for_duplicate_charge(action: Action) -> bool:
+    return action.kind == "refund" and action.details.get("reason") == "duplicate"
+
+
 def _has_twin(action: Action, others: OrderState) -> bool:
+    """Whether the same request is under way or done."""
     # An address may be changed back, and equal items may be claimed one at a time.
     twins = [other for other in others.binding if (other.kind, other.terms) == (action.kind, action.terms)]
     may_repeat = action.kind == "change_address" or has_lines(action)
@@ -95,9 +93,8 @@ def _date_refusal(action: Action, order_state: OrderState, settings: Settings) -
         case "not_started":
             return "not_delivered"
         case "closed":
-            is_covered = action.details.get("reason") == "damaged" and in_warranty(
-                order, settings.returns, day
-            )
+            is_damaged = action.details.get("reason") == "damaged"
+            is_covered = is_damaged and in_warranty(order, settings.returns, day)
             return None if is_covered else "window_closed"
     return None
 
@@ -106,18 +103,13 @@ def _item_refusal(action: Action, order_state: OrderState) -> str | None:
     lines = order_state.tally.find(recorded(action))
     if lines is None:
         return "terms_changed"
-    is_by_choice = action.kind == "exchange" and action.details.get("reason") not in FAULTS
+    is_by_choice = action.kind == "exchange" and action.details.get("reason") not in SHOPS_FAULT
     if (action.kind == "return" or is_by_choice) and any(item.final_sale for item, _ in lines):
         return "final_sale"
     if _is_short(action, lines):
         was_taken = any(each.available < each.item.quantity for each in order_state.tally.holdings)
         return "already_refunded" if was_taken else "terms_changed"
-    if action.kind == "edit_order":
-        if not (lines or recorded(action, "new_items")):
-            return "already_refunded"
-    elif not lines or (
-        not order_state.refundable and not (action.amount or goods_given(action)) and _cost_money(lines)
-    ):
+    if _is_nothing_left(action, order_state, lines):
         return "already_refunded"
     return "terms_changed" if _is_repriced(action, order_state, lines) else None
 
@@ -126,8 +118,12 @@ def _is_short(action: Action, lines: Lines) -> bool:
     return bool(sum(count for _, count in lines) < sum(line["quantity"] for line in recorded(action)))
 
 
-def _cost_money(lines: Lines) -> bool:
-    return any(item.paid or not item.is_priced for item, _ in lines)
+def _is_nothing_left(action: Action, order_state: OrderState, lines: Lines) -> bool:
+    """No item is available, or all that was paid has gone back. Free items can still be claimed then."""
+    if action.kind == "edit_order":
+        return not (lines or recorded(action, "new_items"))
+    cost_money = any(item.paid or not item.is_priced for item, _ in lines)
+    return not lines or (cost_money and not (order_state.refundable or action.amount or goods_given(action)))
 
 
 def _is_repriced(action: Action, order_state: OrderState, lines: Lines) -> bool:
@@ -138,5 +134,5 @@ def _is_repriced(action: Action, order_state: OrderState, lines: Lines) -> bool:
         any(is_same_price(line, item) for item, _ in lines) for line in recorded(action)
     ):
         return True
-    fee, owed = (Decimal(action.details.get(name, 0)) for name in ("fee", "owed"))
-    return given(action) + fee - owed > balance_of(action, lines, order_state.order.currency)
+    fee = Decimal(action.details.get("fee", 0))
+    return given(action) + fee - owed(action) > balance_of(action, lines, order_state.order.currency)

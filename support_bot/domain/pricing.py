@@ -13,9 +13,8 @@ from support_bot.domain.lines import CHANGES, Lines, Recorded, recorded, unit_pa
 from support_bot.domain.order_state import OrderState
 from support_bot.domain.orders import Item, Product, order_key
 from support_bot.domain.records import Action
+from support_bot.domain.slots import SHOPS_FAULT
 
-# The reasons that are the shop's fault.
-FAULTS = ("damaged", "wrong_item", "missing")
 _ZERO = Decimal(0)
 
 
@@ -23,7 +22,7 @@ _ZERO = Decimal(0)
 class Quote:
     # Money back. None when something has no price, so that staff must set it.
     amount: Decimal | None
-    # For the action. It has `fee` and `owed` only when there is one, and `unpriced` when staff must price it.
+    # `items`, `new_items` and `reason`; any `fee` or `owed`; and `unpriced` if staff must price it.
     details: dict[str, Any]
     fee: Decimal = _ZERO
     # What the customer must pay.
@@ -48,9 +47,9 @@ def quote(
             line | {"price": str(worth([(item, 1)], currency))}
             for line, (item, _) in zip(items, lines, strict=True)
         ]
-    details: dict[str, Any] = {"items": items, "new_items": new_items} | (
-        {"reason": reason} if reason else {}
-    )
+    details: dict[str, Any] = {"items": items, "new_items": new_items}
+    if reason:
+        details["reason"] = reason
     if is_unpriced(kind, order_state, lines) or any(product.price is None for product, _ in new_lines):
         for line in new_items:
             line["is_priced"] = False
@@ -64,9 +63,8 @@ def quote(
         # Else an exchange would turn a final sale into something that can be returned.
         line["final_sale"] = any(item.final_sale for item, _ in lines)
     back, owed = min(max(balance, _ZERO), order_state.refundable), max(_ZERO, -balance)
-    fee = (
-        min(rounded_down(returns.fee, currency), back) if kind == "return" and reason not in FAULTS else _ZERO
-    )
+    has_fee = kind == "return" and reason not in SHOPS_FAULT
+    fee = min(rounded_down(returns.fee, currency), back) if has_fee else _ZERO
     details |= {name: str(value) for name, value in (("fee", fee), ("owed", owed)) if value}
     return Quote(back - fee, details, fee, owed)
 
@@ -95,7 +93,10 @@ def rounded_down(amount: Decimal, currency: str) -> Decimal:
 def _balance(
     lines: Lines, items: Sequence[Recorded], new_items: Sequence[Recorded], currency: str
 ) -> tuple[Decimal, list[Decimal]]:
-    """What is left for the customer once the new items are paid for, and what each new line costs them."""
+    """What is left for the customer once the new items are paid for, and what each new line costs them.
+
+    A new item at an old one's list price is an even swap, and keeps what was paid for the old one.
+    """
     list_prices = {
         order_key(line["name"]): Decimal(line["list_price"]) for line in items if "list_price" in line
     }
@@ -123,7 +124,9 @@ def _old_line(
     catalogue: Sequence[Product],
 ) -> dict[str, Any]:
     line: dict[str, Any] = {"sku": item.sku, "name": item.name, "ref": item.ref, "quantity": count}
-    line |= {"had": order_state.tally.had(line)} | ({"paid": str(unit_paid(item))} if item.is_priced else {})
+    line["had"] = order_state.tally.had(line)
+    if item.is_priced:
+        line["paid"] = str(unit_paid(item))
     wanted = {product.name for product, _ in new_lines}
     for product in catalogue:
         if product.name in wanted and product.price is not None and _is_variant(item, product):

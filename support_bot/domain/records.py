@@ -26,10 +26,13 @@ UNDER_WAY: tuple[State, ...] = ("awaiting_approval", "approved", "awaiting_retur
 # An action in one of these states counts toward every limit.
 BINDING: tuple[State, ...] = (*UNDER_WAY, "done")
 ITEM_ACTIONS = ("return", "refund", "replace", "exchange", "edit_order")
+# These are possible only until the order ships.
+BEFORE_SHIPPING = ("cancel", "change_address", "edit_order")
 
 
 class Record(BaseModel, frozen=True):
     def but(self, **changes: object) -> Self:
+        """A copy with these changes."""
         return self.model_copy(update=changes)
 
 
@@ -96,7 +99,8 @@ class Action(_Terms, frozen=True):
     # Empty once the customer's data has been erased.
     customer: str | None
     signed_in: bool
-    # `items` (name, ref, quantity), `reason` (damaged or duplicate), `address`, and `refunded_before`.
+    # What was asked (`reason`, `address`), its price (see `Quote`), what its order was like at the time
+    # (`refunded_before`, and see `stamped`), and for an offer from staff, `offered_by` and `asked_at`.
     details: dict[str, Any] = {}
     # Why it waits for staff.
     holds: list[str] = []

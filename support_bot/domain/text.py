@@ -72,6 +72,7 @@ def _cards_in(run: re.Match[str]) -> Iterator[list[int]]:
 
 
 def _is_card(digits: str) -> bool:
+    """It has a card's length and first digit, and passes the Luhn check."""
     if len(digits) not in _CARD_LENGTHS or not 2 <= int(digits[0]) <= 6:
         return False
     weighted = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))

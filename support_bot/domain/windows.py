@@ -7,6 +7,7 @@ from support_bot.config.settings import Returns, Settings
 from support_bot.domain.orders import Order
 from support_bot.domain.records import Action
 
+# "doubtful" means that the dates on record do not settle it, so staff must check.
 Window = Literal["not_started", "open", "doubtful", "closed"]
 
 
@@ -14,7 +15,7 @@ def window(order: Order, returns: Returns, day: date) -> Window:
     """Whether delivered goods may go back on this day."""
     holiday = returns.holiday
     if holiday and holiday.placed_from <= order.placed <= holiday.placed_to and day <= holiday.return_by:
-        # Long enough to cover today, so that only whether it has arrived is left in doubt.
+        # The window is stretched to today. The order must still have arrived.
         return _within(order, max((day - order.placed).days, returns.window_days or 0), returns, day)
     return _within(order, returns.window_days, returns, day)
 
@@ -42,6 +43,7 @@ def _within(order: Order, days: int | None, returns: Returns, day: date) -> Wind
         return "open" if day <= order.delivered + length else "closed"
     if not order.shipped:
         return "open" if order.status == "delivered" and day <= order.placed + length else "doubtful"
+    # With no delivery date, it is closed only after the latest likely one, and open only by the earliest.
     arrived = max(order.shipped + timedelta(returns.transit_days), order.due or order.shipped)
     if day > arrived + length:
         return "closed"

@@ -52,7 +52,7 @@ def propose(
         currency=order.currency if order and amount is not None else None,
         terms=terms,
         details=to_jsonable_python(
-            details | {"refunded_before": str(state.surely_elsewhere if state else 0)}
+            details | {"refunded_before": str(state.surely_refunded_elsewhere if state else 0)}
         ),
         requested_at=turn.now,
     )

@@ -54,8 +54,12 @@ def delivery(order: OrderRows, status: Status, shipped: date | None) -> Delivery
         delivered, due = None, due or delivered
     if shipped and shipped > today:
         shipped = None
+    # "Refunded" is read as cancelled, unless a date shows that the order went out.
     if (state != "cancelled" or status.paid == "refunded") and not status.partly:
-        state = "delivered" if delivered else "shipped" if shipped and state != "delivered" else state
+        if delivered:
+            state = "delivered"
+        elif shipped and state != "delivered":
+            state = "shipped"
     tracking, urls = order.distinct(code, "tracking"), order.distinct(link, "tracking url")
     urls += [cell for cell in tracking if cell.startswith(("https://", "http://"))]
     return Delivery(

@@ -47,13 +47,13 @@ def paid_and_refunded(order: OrderRows, state: Paid, total: Decimal) -> tuple[De
     return paid, refunded or (paid if state == "refunded" else ZERO)
 
 
-def items(lines: Sequence[Line], goods: Decimal, most: Decimal, coin: Decimal) -> tuple[Item, ...]:
-    """Shares out `most`: the goods by worth, then the rest, which is tax, among the taxed lines."""
-    most = max(most, ZERO).quantize(coin)
-    goods = min(max(goods, ZERO).quantize(coin), most)
+def items(lines: Sequence[Line], goods: Decimal, paid: Decimal, coin: Decimal) -> tuple[Item, ...]:
+    """Splits `paid` among the lines: up to `goods` by their worth, and the rest as tax on the taxed ones."""
+    paid = max(paid, ZERO).quantize(coin)
+    goods = min(max(goods, ZERO).quantize(coin), paid)
     worths = [line.worth for line in lines]
     taxed = [line.worth * line.taxed for line in lines]
-    prices, taxes = _shares(goods, worths, coin), _shares(most - goods, taxed if any(taxed) else worths, coin)
+    prices, taxes = _shares(goods, worths, coin), _shares(paid - goods, taxed if any(taxed) else worths, coin)
     return tuple(
         Item(
             name=line.name,

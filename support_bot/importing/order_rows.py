@@ -22,6 +22,7 @@ from support_bot.importing.source import without_totals
 MAX_NUMBER_LENGTH = 64
 MAX_LINES = 10_000
 
+# A row with one of these starts an order.
 _HEAD = ("email", "placed", "total")
 _EMAIL = re.compile(r"(?:[^<>@]*<|mailto:)?([^\s@<>,;]+@[^\s@<>,;]+\.[^\s@<>,;.]+)>?")
 _is_currency = cache(is_currency)
@@ -43,25 +44,24 @@ class OrderRows:
                     f"{row.place} repeats row {first.number}. Delete one, or raise its quantity."
                 )
         row = self.row("currency")
-        if (given := unicodedata.normalize("NFKC", text(row, "currency")).upper().rstrip(".")) not in (
-            "",
-            self.currency,
-        ):
-            if _is_currency(given):
-                self.currency = given
-            elif given.lower() not in currency_signs(self.currency):
-                raise row.error("currency", "which is not a currency code such as USD")
+        given = unicodedata.normalize("NFKC", text(row, "currency")).upper().rstrip(".")
+        if _is_currency(given):
+            self.currency = given
+        elif given and given.lower() not in currency_signs(self.currency):
+            raise row.error("currency", "which is not a currency code such as USD")
 
     def row(self, column: str) -> Row:
         """The row that gives this cell for the whole order."""
         found = self.rows[0]
-        if len(self.rows) > 1 and (place := found.sheet.places.get(column)) is not None:
-            for row in self.rows[1:]:
-                if row.cells[place] and (cell := row[column]):
-                    if not found[column]:
-                        found = row
-                    elif cell != found[column] and _gist(cell) != _gist(found[column]):
-                        raise row.error(column, f"which differs from row {found.number} of the same order")
+        if (place := found.sheet.places.get(column)) is None:
+            return found
+        for row in self.rows[1:]:
+            if not row.cells[place].strip():
+                continue
+            if not found[column]:
+                found = row
+            elif not _is_same(row[column], found[column]):
+                raise row.error(column, f"which differs from row {found.number} of the same order")
         return found
 
     def read(self, reader: Callable[[Row, str], str], column: str) -> str:
@@ -73,7 +73,7 @@ class OrderRows:
             return []
         return list(dict.fromkeys(filter(None, (reader(row, column) for row in self.rows))))
 
-    def part(self, column: str) -> Decimal | None:
+    def amount_or_zero(self, column: str) -> Decimal | None:
         """Shipping or a discount. An empty cell means none, and no column means that it is not known."""
         return (self.amount(column) or Decimal(0)) if column in self.rows[0].sheet else None
 
@@ -125,8 +125,8 @@ def _keyed(rows: Iterable[Row]) -> Iterator[tuple[str, Row]]:
     for row in rows:
         cell = row["order"]
         # A row with only an item on it continues the order above, as it does under merged cells.
-        continues = cell == number if cell else key and row["item"] and not any(map(row.__getitem__, _HEAD))
-        if not continues:
+        is_only_item = not cell and row["item"] and not any(row[column] for column in _HEAD)
+        if not (key and (is_only_item or (cell and cell == number))):
             number = cell
             key = order_key(code(row, "order"))
             if not 0 < len(key) <= MAX_NUMBER_LENGTH:
@@ -134,5 +134,9 @@ def _keyed(rows: Iterable[Row]) -> Iterator[tuple[str, Row]]:
         yield key, row
 
 
-def _gist(cell: str) -> list[str]:
+def _is_same(one: str, other: str) -> bool:
+    return one == other or _words(one) == _words(other)
+
+
+def _words(cell: str) -> list[str]:
     return unicodedata.normalize("NFKC", cell).casefold().rstrip(".\0").split()

@@ -187,6 +187,7 @@ def _compare(connection: Connection, outcome: Outcome, noted: _Noted, *, overwri
 
 
 def _publish(connection: Connection, now: datetime) -> None:
+    """Copies the staged orders over the stored ones."""
     # SQLite needs a WHERE to tell the end of the SELECT from ON CONFLICT.
     rows = select(_staged, literal(now, Moment)).where(true())
     insert = upsert(connection, orders).from_select([*_staged.c.keys(), "imported_at"], rows)

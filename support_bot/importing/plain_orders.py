@@ -120,9 +120,8 @@ def plain_order(order: OrderRows, statuses: Mapping[str, Status]) -> Order:
     shipping, tax, discount = (order.amount(column) or ZERO for column in ("shipping", "tax", "discount"))
     coin, total = smallest_coin(order.currency), order.amount("total")
     # WooCommerce's "Item Cost" is after discounts. Where it is not, the total caps the items.
-    if total is not None and any(
-        row["item cost"] and not (row["price"] or row["line total"]) for row in order.rows
-    ):
+    has_costs = any(row["item cost"] and not (row["price"] or row["line total"]) for row in order.rows)
+    if total is not None and has_costs:
         discount = ZERO
     lines = _lines(order, None if total is None else total + discount - shipping)
     if tax and not all(line.is_priced for line in lines):
@@ -136,13 +135,11 @@ def plain_order(order: OrderRows, statuses: Mapping[str, Status]) -> Order:
     return Order(
         number=code(order.rows[0], "order"),
         email=order.email(),
-        name=order.read(text, "name")
-        or order.read(text, "billing name")
-        or _joined(order, " ", ("first name", "last name")),
+        name=_customer_name(order),
         items=items(lines, goods, min(goods + tax, total - shipping, paid), coin),
         total=total,
-        shipping=order.part("shipping"),
-        discount=order.part("discount"),
+        shipping=order.amount_or_zero("shipping"),
+        discount=order.amount_or_zero("discount"),
         currency=order.currency,
         payments=charged,
         refunded=refunded,
@@ -154,6 +151,11 @@ def plain_order(order: OrderRows, statuses: Mapping[str, Status]) -> Order:
 
 def _joined(order: OrderRows, separator: str, columns: Iterable[str]) -> str:
     return separator.join(filter(None, (order.read(code, column) for column in columns)))
+
+
+def _customer_name(order: OrderRows) -> str:
+    whole = order.read(text, "name") or order.read(text, "billing name")
+    return whole or _joined(order, " ", ("first name", "last name"))
 
 
 def _address(order: OrderRows) -> str:

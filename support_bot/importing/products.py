@@ -77,7 +77,7 @@ def _read(
         return
     for listing in _READERS[sheet.layout](sheet, options, outcome):
         earlier = incoming.listed.get(listing.key)
-        if earlier and earlier.row.sheet is sheet and earlier[2:] != listing[2:]:
+        if earlier and earlier.row.sheet is sheet and _differ(earlier, listing):
             raise InputError(
                 f"{listing.row.place} has the same product as row {earlier.row.number}, with other details. "
                 "Keep one row for each product or variant."
@@ -86,6 +86,10 @@ def _read(
             outcome.skip(earlier.row.place, "repeated in a later row")
         incoming.listed[listing.key] = listing
         progress(len(incoming.listed) + len(incoming.counted))
+
+
+def _differ(one: Listing, other: Listing) -> bool:
+    return (one.product, one.withheld) != (other.product, other.withheld)
 
 
 def _merged(
@@ -100,17 +104,15 @@ def _merged(
     }
     for key, listing in incoming.listed.items():
         old = after.pop(key, None)
-        product = (_with_earlier_page(listing, old) if old else listing.product).model_copy(
-            update={"as_of": now}
-        )
+        product = _with_earlier_page(listing, old) if old else listing.product
         if listing.withheld:
             outcome.skip(listing.row.place, listing.withheld)
         elif old and old.stock is not None and product.available is None and "stock" not in listing.row.sheet:
             # A shop with several locations exports its stock apart. That stays, and is as old as it was.
             after[key] = shopify_products.stocked(product, old.stock).model_copy(update={"as_of": old.as_of})
         else:
-            after[key] = product
-    _count(after, incoming, now, outcome)
+            after[key] = product.model_copy(update={"as_of": now})
+    _apply_inventory(after, incoming, now, outcome)
     listed = (after[key] for key in incoming.listed.keys() & after.keys())
     if unknown := sum(product.available is None for product in listed):
         is_shopify = any(
@@ -145,7 +147,7 @@ def _with_earlier_page(listing: Listing, old: Product) -> Product:
     return listing.product.model_copy(update={field: getattr(old, field) for field in unsaid})
 
 
-def _count(after: dict[str, Product], incoming: _Incoming, now: datetime, outcome: Outcome) -> None:
+def _apply_inventory(after: dict[str, Product], incoming: _Incoming, now: datetime, outcome: Outcome) -> None:
     if incoming.counted and not (after or incoming.listed):
         raise InputError(
             "An inventory lists drafts too, and does not mark them. Add Shopify's export of products."

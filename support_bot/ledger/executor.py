@@ -6,21 +6,20 @@ from decimal import Decimal
 
 from support_bot.domain import policy
 from support_bot.domain.lines import has_lines
+from support_bot.domain.order_state import OrderState
 from support_bot.domain.orders import Order
-from support_bot.domain.policy import OrderState
-from support_bot.domain.records import Action, Message, State
+from support_bot.domain.records import Action, State
 from support_bot.domain.text import printable
-from support_bot.domain.tickets import Concern, open_ticket, ticket_for
+from support_bot.domain.tickets import Concern
 from support_bot.errors import StateError
-from support_bot.ledger.history import history_of, holds, stamped
+from support_bot.ledger.history import holds, stamped
+from support_bot.ledger.notices import add_notice, file_concern
 from support_bot.ledger.offers import make_offer, needs_amount
 from support_bot.shop.shop import Shop
 from support_bot.store.database import Database, explaining_faults, lock
 from support_bot.store.erasure import erase_customer, refuse_to_drop_serious, tickets_at_risk
 from support_bot.store.outbox import Outbox
 from support_bot.store.queries import Records
-
-__all__ = ["LEDGER", "SEND_INSTRUCTIONS", "Executor", "history_of", "holds"]
 
 # Held by every change to an action, before any conversation's row, so that limits see each other.
 LEDGER = "ledger"
@@ -77,7 +76,7 @@ class Executor:
             state="awaiting_approval", confirmed_at=self.shop.clock(), holds=reasons
         )
         if not reasons:
-            action = self._carry_out(action, order_state)
+            action = self._next_state(action, order_state)
         records.save_action(action)
         return action, self._news(action)
 
@@ -126,11 +125,8 @@ class Executor:
         tasks: tuple[State, ...] = () if only_if_undecided else ("awaiting_return", "awaiting_staff")
         with self.writing() as records:
             action = _in_state(records.action(reference), "awaiting_approval", *tasks)
-            if (
-                action.state == "awaiting_staff"
-                and (action.decided_by or action.received_at)
-                and not not_paid
-            ):
+            may_be_paid = action.state == "awaiting_staff" and (action.decided_by or action.received_at)
+            if may_be_paid and not not_paid:
                 step = f"approved by {action.decided_by}" if action.decided_by else "marked received"
                 raise StateError(
                     f"{action.id} was {step}, and may already have been paid or carried out by hand. "
@@ -171,9 +167,10 @@ class Executor:
                 return None
             if action.started_at:
                 return action, False
-            if self._stopped(records, action, _order_state(records, order)):
+            if self._fail_if_refused(records, action, _order_state(records, order)):
                 return None
             action = action.but(started_at=self.shop.clock())
+            # Saved without the outboxes, which would queue it a second time.
             Records(records.connection).save_action(action)
             return action, True
 
@@ -200,30 +197,27 @@ class Executor:
         news = self._news(action)
         if action.state in ("failed", "expired"):
             concern = Concern("high", f"action_{action.state}", f"{action.id}, {action.terms}. {action.note}")
-            ticket = ticket_for(
-                [concern], conversation, open_ticket(records.tickets_in(conversation.id)), now
-            )
-            records.save_ticket(ticket)
+            ticket = file_concern(records, conversation, concern, now)
             news += " " + self.shop.say("ticket.filed", ticket=ticket)
-        records.add_message(
-            Message(conversation=conversation.id, sender="notice", text=news, seen=False, at=now)
-        )
+        add_notice(records, conversation, news, now)
         return action
 
     def _proceed(self, reference: str, state: State, **changes: object) -> Action:
+        """Moves an action on from `state`, if policy still allows it."""
         order, orders = self._order_of(reference), self._orders_to_forget(reference)
         with self.writing() as records:
             action = _in_state(records.action(reference), state).but(**changes)
             if action.kind == "delete_account" and action.customer:
                 refuse_to_drop_serious(tickets_at_risk(records, action.customer, orders))
             order_state = _order_state(records, order)
-            if not self._stopped(records, action, order_state):
-                self.settle(records, self._carry_out(action, order_state), orders)
+            if not self._fail_if_refused(records, action, order_state):
+                self.settle(records, self._next_state(action, order_state), orders)
         self.flush()
         with self.reading() as records:
             return records.action(reference)
 
-    def _carry_out(self, action: Action, order_state: OrderState | None) -> Action:
+    def _next_state(self, action: Action, order_state: OrderState | None) -> Action:
+        """An allowed action waits for a parcel, for staff or for a connector, or else is done."""
         comes_back = action.kind == "return" or (action.kind == "exchange" and has_lines(action))
         if comes_back and not action.received_at:
             task = "" if self.shop.settings.returns.address else SEND_INSTRUCTIONS
@@ -239,7 +233,7 @@ class Executor:
             return action.but(state="done", done_at=self.shop.clock())
         return action.but(state="awaiting_staff")
 
-    def _stopped(self, records: Records, action: Action, order_state: OrderState | None) -> bool:
+    def _fail_if_refused(self, records: Records, action: Action, order_state: OrderState | None) -> bool:
         """Checks policy again, and fails the action if it no longer passes."""
         rule = self._refusal(action, order_state)
         if rule:

@@ -1,12 +1,11 @@
-"""Puts the stored history before the approval gate."""
+"""Reads the history that the approval gate weighs, and records what it will need later."""
 
 from datetime import datetime, time, timedelta
 
 from support_bot.domain import policy
-from support_bot.domain.approval import address_key
+from support_bot.domain.approval import History, address_key
 from support_bot.domain.lines import CHANGES
 from support_bot.domain.order_state import OrderState, is_about, order_stamp
-from support_bot.domain.policy import History
 from support_bot.domain.records import Action
 from support_bot.shop.shop import Shop
 from support_bot.store.queries import Records
@@ -22,7 +21,10 @@ def history_of(
     now = shop.clock()
     since = now - timedelta(shop.settings.limits.approval_days)
     address = address_key(order_state.address) if order_state else ""
-    order = order_state.order if order_state else None
+    of_earlier_owners = []
+    if order_state:
+        order = order_state.order
+        of_earlier_owners = [row for row in records.binding_under(order.number) if not is_about(row, order)]
     return History(
         now,
         of_customer=records.binding_of(action.customer),
@@ -30,9 +32,7 @@ def history_of(
         was_refused=records.marks("refused", action.customer or "", since) > 0,
         was_flagged=records.marks("flagged", action.customer or "", since) > 0,
         of_address=records.replacements_to(address) if address else (),
-        of_earlier_owners=[row for row in records.binding_under(order.number) if not is_about(row, order)]
-        if order
-        else (),
+        of_earlier_owners=of_earlier_owners,
         holds_all=records.holds_all(),
     )
 

@@ -3,11 +3,12 @@
 from decimal import Decimal
 
 from support_bot.domain import policy
-from support_bot.domain.lines import recorded
+from support_bot.domain.lines import Recorded, recorded
 from support_bot.domain.order_state import OrderState
 from support_bot.domain.pricing import rounded_down
-from support_bot.domain.records import Action, Message, new_reference
+from support_bot.domain.records import Action, new_reference
 from support_bot.errors import InputError, StateError
+from support_bot.ledger.notices import add_notice
 from support_bot.shop.shop import Shop
 from support_bot.store.queries import Records
 
@@ -36,7 +37,7 @@ def make_offer(
     details = {key: value for key, value in request.details.items() if key != "fee"} | {
         "offered_by": request.decided_by,
         "asked_at": request.requested_at.isoformat(),
-        "refunded_before": str(order_state.without(request).surely_elsewhere),
+        "refunded_before": str(order_state.without(request).surely_refunded_elsewhere),
     }
     offer = request.but(
         id=new_reference("ACT"),
@@ -48,13 +49,8 @@ def make_offer(
         requested_at=now,
         confirmed_at=None,
     )
-    lines = {
-        key: [_counted(line["name"], line["quantity"]) for line in recorded(offer, key)]
-        for key in ("items", "new_items")
-    }
-    offer = offer.but(
-        terms=shop.say("offer.terms", action=offer, goods=lines["items"], new_goods=lines["new_items"])
-    )
+    goods, new_goods = ([*map(_counted, recorded(offer, key))] for key in ("items", "new_items"))
+    offer = offer.but(terms=shop.say("offer.terms", action=offer, goods=goods, new_goods=new_goods))
     if rule := policy.refusal(offer, order_state.without(request), shop.settings):
         raise StateError(f"{request.id} no longer passes policy ({rule.replace('_', ' ')}). Nothing changed.")
     records.save_action(request.but(state="withdrawn", note=f"Replaced by the offer {offer.id}."))
@@ -62,8 +58,7 @@ def make_offer(
     if request.amount:
         # Else the customer could turn the offer down, and claim the rest in parts that need no approval.
         records.add_mark("refused", request.customer, now)
-    text = shop.say("offer.made", action=offer, request=request)
-    records.add_message(Message(conversation=conversation.id, sender="notice", text=text, seen=False, at=now))
+    add_notice(records, conversation, shop.say("offer.made", action=offer, request=request), now)
     return offer
 
 
@@ -78,5 +73,5 @@ def _check_amount(request: Action, order_state: OrderState, amount: Decimal) -> 
         raise InputError(f"To give nothing back, reject {request.id}. Nothing changed.")
 
 
-def _counted(name: str, count: int) -> str:
-    return name if count == 1 else f"{count} x {name}"
+def _counted(line: Recorded) -> str:
+    return f"{line['name']}" if line["quantity"] == 1 else f"{line['quantity']} x {line['name']}"

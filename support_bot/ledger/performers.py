@@ -49,9 +49,8 @@ class LocalPerformers(Outbox):
     def _perform(self, reference: str) -> None:
         try:
             action, is_first = self._executor.start(reference) or (None, False)
-            if not (
-                action and is_first and (perform := self._executor.shop.extensions.performer(action.kind))
-            ):
+            perform = self._executor.shop.extensions.performer(action.kind) if action else None
+            if not (action and is_first and perform):
                 return
             if perform(action) is False:
                 raise BackendError("It returned False.")

@@ -103,7 +103,7 @@ class CheckedBackend:
 
 
 def described(error: BaseException) -> str:
-    """Its type, and its line in an extension. Its message may hold a key or a customer's words."""
+    """An error's type and line in an extension. Its message is left out, as it may hold private data."""
     places = [
         f" at {Path(frame.f_code.co_filename).name}, line {line}"
         for frame, line in traceback.walk_tb(error.__traceback__)

@@ -14,6 +14,7 @@ from support_bot.config.settings import Settings, read_toml
 from support_bot.errors import ConfigError
 
 BUILT_IN = Path(__file__).with_name("replies.toml")
+# A shop's replies.toml may still hold these, and must load all the same.
 RETIRED = ("chat.missed_product", "ask.product", "ask.which_product", "ask.problem", "refunds.not_wanted")
 
 log = logging.getLogger(__name__)

@@ -43,17 +43,11 @@ class Shop:
         self.clock = clock
         self.say = Replies(settings, self.today, folder.path / "replies.toml" if folder else None).say
         self.specialists = (*SPECIALISTS, *(name for name in settings.specialists if name not in SPECIALISTS))
-        self.agents = (
-            AGENTS
-            | {name: name for name in settings.specialists}
-            | {
-                intent: skill.agent
-                for skill in extensions.skills
-                for intent in skill.intents
-                if intent not in AGENTS
-            }
-        )
-        # Connecting the shop puts its live systems here.
+        # The agent that serves each intent. A built-in intent keeps its agent when a skill takes it over.
+        self.agents = AGENTS | {name: name for name in settings.specialists}
+        for skill in extensions.skills:
+            self.agents |= {intent: skill.agent for intent in skill.intents if intent not in AGENTS}
+        # A connector, such as Shopify's, replaces this with a live backend.
         self.make_backend: Callable[[Shop], Backend] = Shop.own_backend
         self._articles = articles
         self._database_url = database_url

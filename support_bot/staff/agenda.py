@@ -6,9 +6,9 @@ from datetime import datetime
 
 from sqlalchemy import exists, select
 
-from support_bot.domain.records import Action, Message, Ticket
+from support_bot.domain.records import BEFORE_SHIPPING, Action, Message, Ticket
 from support_bot.shop.shop import Shop
-from support_bot.staff.cases import RACING_A_SHIPMENT, standings, written_back
+from support_bot.staff.cases import reply_states, written_back
 from support_bot.staff.inbox import IS_OPEN, OPEN_TICKETS
 from support_bot.store.queries import Records
 from support_bot.store.tables import actions, messages, tickets
@@ -33,7 +33,7 @@ class Section:
 def agenda(records: Records, shop: Shop, most: int, only: str = "", skip: int = 0) -> list[Section]:
     """The sections that hold anything, each with its first `most` after `skip`."""
     run, sections = records.connection.execute, []
-    for name, references in _placed(records, shop).items():
+    for name, references in _by_section(records, shop).items():
         if references and only in ("", name):
             page = references[skip : skip + most]
             filed = run(select(tickets).where(tickets.c.id.in_(page))).mappings()
@@ -65,15 +65,16 @@ def arrivals(records: Records, since: datetime) -> Counter[str]:
     counts = Counter("Urgent tickets" if each == "urgent" else "Tickets" for each in scalars(new))
     counts["Customers who wrote back"] = len(written_back(records, is_recent))
     counts.update(
-        "Changes to make before an order ships" if kind in RACING_A_SHIPMENT else "Approvals and tasks"
+        "Changes to make before an order ships" if kind in BEFORE_SHIPPING else "Approvals and tasks"
         for kind in scalars(select(actions.c.kind).where(_IS_FOR_STAFF, actions.c.confirmed_at > since))
     )
+    # The plus drops counts of zero.
     return +counts
 
 
-def _placed(records: Records, shop: Shop) -> dict[str, list[str]]:
-    """Everything that is open, each in one section. Urgent tickets lead, then races with a shipment."""
-    run, held = records.connection.execute, standings(records)
+def _by_section(records: Records, shop: Shop) -> dict[str, list[str]]:
+    """Everything that is open, each in one section. Urgent tickets lead, then changes to unshipped orders."""
+    run, held = records.connection.execute, reply_states(records)
     placed: dict[str, list[str]] = {name: [] for name in SECTIONS}
     have_written: list[str] = []
     for ticket, priority in run(OPEN_TICKETS.with_only_columns(tickets.c.id, tickets.c.priority)):
@@ -81,8 +82,10 @@ def _placed(records: Records, shop: Shop) -> dict[str, list[str]]:
             placed["waiting"].append(ticket)
         elif priority == "urgent":
             placed["now"].append(ticket)
+        elif held.get(ticket) == "wrote_back":
+            have_written.append(ticket)
         else:
-            (have_written if held.get(ticket) == "wrote_back" else placed["tickets"]).append(ticket)
+            placed["tickets"].append(ticket)
 
     # With no address to give, the bot leaves a return's instructions to staff.
     uninstructed = select(actions.c.id).where(_IS_RETURN, ~_HAS_INSTRUCTIONS)
@@ -91,7 +94,7 @@ def _placed(records: Records, shop: Shop) -> dict[str, list[str]]:
     for action, kind, state in run(under_way.order_by(actions.c.confirmed_at, actions.c.id)):
         if state == "awaiting_return":
             placed["tasks" if action in to_instruct else "waiting"].append(action)
-        elif kind in RACING_A_SHIPMENT:
+        elif kind in BEFORE_SHIPPING:
             placed["now"].append(action)
         else:
             placed["approvals" if state == "awaiting_approval" else "tasks"].append(action)

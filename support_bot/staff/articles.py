@@ -15,6 +15,7 @@ from support_bot.shop.shop import Shop
 READ_ONLY = (
     "The built-in demo's files cannot be changed. For a copy that can, run: support-bot init DIR --demo"
 )
+_MISSING = "There is no such article."
 
 
 @dataclass(frozen=True)
@@ -42,19 +43,21 @@ def knowledge_folder(shop: Shop) -> Path:
 def open_article(shop: Shop, article: str) -> ArticleFile:
     """Only an id that the knowledge base lists becomes a path."""
     known = next((each for each in shop.knowledge.articles if each.id == article), None)
-    if known and not shop.folder:
+    if not known:
+        raise NotFoundError(_MISSING)
+    if not shop.folder:
         return ArticleFile(Path(), "", f"# {known.title}\n\n{known.body}")
-    stem = shop.folder.path / "knowledge" / known.id if known and shop.folder else None
-    paths = (Path(f"{stem}{ending}") for ending in (".md", ".MD", ".Md") if stem)
+    paths = (shop.folder.path / "knowledge" / f"{known.id}{ending}" for ending in (".md", ".MD", ".Md"))
     if not (path := next(filter(Path.is_file, paths), None)):
-        raise NotFoundError("There is no such article.")
+        raise NotFoundError(_MISSING)
     text = printable(path.read_text(encoding="utf-8-sig")).strip()
     _, markdown = split_front_matter(text)
     return ArticleFile(path, text.removesuffix(markdown), markdown)
 
 
 def edit_article(shop: Shop, article: str, markdown: str, version: str) -> None:
-    knowledge_folder(shop)
+    if not is_editable(shop):
+        raise InputError(READ_ONLY)
     file = open_article(shop, article)
     if file.version != version:
         raise StateError(

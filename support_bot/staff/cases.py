@@ -19,12 +19,11 @@ from support_bot.store.queries import Records
 from support_bot.store.tables import messages, tickets
 from support_bot.store.tables.console import activity
 
-# Approving one of these is worthless once the order has shipped.
-RACING_A_SHIPMENT = ("cancel", "change_address", "edit_order")
 # The states in which an action waits for staff to do something by hand.
 TASKS = ("awaiting_staff", "awaiting_return")
 
-Standing = Literal["taken", "answered", "wrote_back"]
+# Of a ticket that staff hold: nobody has written since they took it, they wrote last, or the customer did.
+ReplyState = Literal["taken", "answered", "wrote_back"]
 
 
 @dataclass(frozen=True)
@@ -69,23 +68,23 @@ def read_case(records: Records, reference: str) -> Case:
     elif subject:
         contact, orders = subject.customer, [subject.order] if subject.order else []
     return Case(
-        subject,
-        name,
-        conversation.customer,
-        contact,
-        tried,
-        list(dict.fromkeys(orders)),
-        taken,
-        filed,
-        records.messages(name),
-        entries(records.connection, name),
-        bool(written_back(records, tickets.c.conversation == name)),
-        conversation.known_emails,
+        subject=subject,
+        conversation=name,
+        customer=conversation.customer,
+        contact=contact,
+        tried=tried,
+        orders=list(dict.fromkeys(orders)),
+        actions=taken,
+        tickets=filed,
+        transcript=records.messages(name),
+        activity=entries(records.connection, name),
+        has_written_back=bool(written_back(records, tickets.c.conversation == name)),
+        known_emails=conversation.known_emails,
     )
 
 
 def locate(records: Records, reference: str) -> tuple[Ticket | Action | None, str | None]:
-    """The ticket or action with this id, if it is one's, and the conversation."""
+    """The ticket or action with this id, and its conversation. A conversation's own id gives only that."""
     for find in (records.ticket, records.action):
         with suppress(NotFoundError):
             return (found := find(reference)), found.conversation
@@ -94,7 +93,7 @@ def locate(records: Records, reference: str) -> tuple[Ticket | Action | None, st
     raise NotFoundError(f"There is no ticket, action or conversation {reference}. See: support-bot inbox")
 
 
-def standings(records: Records, *among: ColumnElement[bool]) -> dict[str, Standing]:
+def reply_states(records: Records, *among: ColumnElement[bool]) -> dict[str, ReplyState]:
     """For each held ticket, whether its customer has written since staff last answered it or took it."""
 
     def newest(*conditions: ColumnElement[bool]) -> ColumnElement[int]:
@@ -119,7 +118,7 @@ def standings(records: Records, *among: ColumnElement[bool]) -> dict[str, Standi
 
 
 def written_back(records: Records, *among: ColumnElement[bool]) -> set[str]:
-    return {ticket for ticket, standing in standings(records, *among).items() if standing == "wrote_back"}
+    return {ticket for ticket, state in reply_states(records, *among).items() if state == "wrote_back"}
 
 
 def has_only_phone(contact: str | None) -> bool:

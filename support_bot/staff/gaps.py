@@ -56,7 +56,7 @@ def _sample(counts: Counter[str], most: int) -> dict[str, float]:
 
 
 def _grouped(weights: dict[str, float], encoder: "Encoder") -> list[Group]:
-    """Again and again, the question with the most askers near it leads a group of those that are left."""
+    """Greedy clustering: the question with the most askers near it takes them as a group, and so on."""
     import numpy as np
 
     texts, left = list(weights), np.array(list(weights.values()))

@@ -8,12 +8,13 @@ from decimal import Decimal
 from sqlalchemy import case, func, select
 
 from support_bot.domain.conversation import Conversation
-from support_bot.domain.records import PRIORITIES, Action, Message, Priority, Ticket
+from support_bot.domain.records import BEFORE_SHIPPING, PRIORITIES, Action, Message, Priority, Ticket
 from support_bot.domain.tickets import Concern, open_ticket, ticket_for
 from support_bot.errors import InputError, NotFoundError, StateError
 from support_bot.ledger.executor import Executor
+from support_bot.ledger.notices import add_notice
 from support_bot.staff.activity import Kind, cleaned, record, save_draft
-from support_bot.staff.cases import RACING_A_SHIPMENT, TASKS, Case, locate, read_case, written_back
+from support_bot.staff.cases import TASKS, Case, locate, read_case, written_back
 from support_bot.staff.sweep import sweep
 from support_bot.store.outbox import FailedJob
 from support_bot.store.queries import Records
@@ -51,6 +52,7 @@ class Inbox:
     """Each change records who made it. The rules for actions are the executor's."""
 
     def __init__(self, executor: Executor, *, is_swept: bool = False) -> None:
+        """Sweeps first, unless `is_swept` says that something else does, as in a server."""
         self.executor = executor
         if not is_swept:
             sweep(executor)
@@ -65,9 +67,7 @@ class Inbox:
             unseen, by_priority = dict(run(_UNSEEN).all()), dict(run(_BY_PRIORITY).all())
         for listed in (approvals, tasks):
             # Staff can do nothing about a return until it arrives.
-            listed.sort(
-                key=lambda each: (each.kind not in RACING_A_SHIPMENT, each.state == "awaiting_return")
-            )
+            listed.sort(key=lambda each: (each.kind not in BEFORE_SHIPPING, each.state == "awaiting_return"))
         return Queue(waiting, approvals, tasks, self.failed_jobs(), unseen, by_priority, flagged)
 
     def failed_jobs(self) -> list[FailedJob]:
@@ -100,7 +100,7 @@ class Inbox:
         """Holds a ticket before answering it, or takes it over from a colleague."""
         with self.executor.writing(ledger=False) as records:
             # Taking it over does not answer a customer who has written back.
-            kind: Kind = "change" if _open(records, reference).held_by else "take"
+            kind: Kind = "change" if _locked_ticket(records, reference).held_by else "take"
             ticket, _ = self._hold(records, reference, by, None)
             now = self.executor.shop.clock()
             record(records.connection, ticket.conversation, by, kind, f"took {ticket.id}", now)
@@ -111,7 +111,7 @@ class Inbox:
         """Only staff see it."""
         text, now = self._checked(text, "note"), self.executor.shop.clock()
         with self.executor.writing(ledger=False) as records:
-            name = _locked(records, reference).id
+            name = _locked_conversation(records, reference).id
             record(records.connection, name, by, "note", text, now)
             save_draft(records.connection, name, by, "", now)
 
@@ -171,9 +171,10 @@ class Inbox:
     def _hold(
         self, records: Records, reference: str, by: str, has_read: int | None
     ) -> tuple[Ticket, Conversation]:
+        """Gives the conversation's ticket to a member, opening one if need be."""
         subject, _ = locate(records, reference)
-        ticket = _open(records, reference) if isinstance(subject, Ticket) else None
-        conversation = _locked(records, reference)
+        ticket = _locked_ticket(records, reference) if isinstance(subject, Ticket) else None
+        conversation = _locked_conversation(records, reference)
         _check_read(records, conversation.id, has_read)
         if not (ticket := ticket or open_ticket(records.tickets_in(conversation.id))):
             concern = Concern("low", FOLLOW_UP, _about(records, conversation.id, subject))
@@ -190,22 +191,19 @@ def resolve(executor: Executor, reference: str, by: str, *, has_read: int | None
     """Tells the customer, and hands the conversation back to the bot with a clean slate."""
     now = executor.shop.clock()
     with executor.writing(ledger=False) as records:
-        ticket = _open(records, reference).but(status="resolved", resolved_by=by, resolved_at=now)
+        ticket = _locked_ticket(records, reference).but(status="resolved", resolved_by=by, resolved_at=now)
         _check_read(records, ticket.conversation, has_read)
         records.save_ticket(ticket)
         if conversation := records.conversation(ticket.conversation):
             conversation.memory.hand_back()
             records.save_conversation(conversation)
-            news = executor.shop.say("staff.resolved", ticket=ticket)
-            records.add_message(
-                Message(conversation=conversation.id, sender="notice", text=news, seen=False, at=now)
-            )
+            add_notice(records, conversation, executor.shop.say("staff.resolved", ticket=ticket), now)
             record(records.connection, conversation.id, by, "change", f"resolved {ticket.id}", now)
     executor.flush()
     return ticket
 
 
-def _open(records: Records, reference: str) -> Ticket:
+def _locked_ticket(records: Records, reference: str) -> Ticket:
     records.interrupt(records.ticket(reference).conversation)
     # Read again, now that the conversation is locked.
     ticket = records.ticket(reference)
@@ -214,7 +212,7 @@ def _open(records: Records, reference: str) -> Ticket:
     return ticket
 
 
-def _locked(records: Records, reference: str) -> Conversation:
+def _locked_conversation(records: Records, reference: str) -> Conversation:
     conversation = records.interrupt(locate(records, reference)[1])
     if not conversation or conversation.memory.erased:
         raise StateError(f"The conversation of {reference} has been erased or purged. Nothing changed.")
@@ -231,9 +229,9 @@ def _about(records: Records, conversation: str, subject: Ticket | Action | None)
 
 def _check_read(records: Records, conversation: str, has_read: int | None) -> None:
     """Nobody answers, or closes, over words that they have not seen."""
-    senders = (
-        set() if has_read is None else {each.sender for each in records.messages(conversation, has_read)}
-    )
+    if has_read is None:
+        return
+    senders = {each.sender for each in records.messages(conversation, after=has_read)}
     if senders & {"customer", "staff"}:
         who = "The customer" if "customer" in senders else "A colleague"
         raise StateError(f"{who} has just written. Read that first, then try again.")

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from support_bot.domain.records import Reply
 from support_bot.store.tables import actions, conversations, gaps, ratings, tickets, turns
 
-# A conversation has the first of these that fits. Silence is the weakest evidence.
+# A conversation has the first of these that fits. The last two mean only that the customer stopped writing.
 OUTCOMES = (
     "escalated",
     "awaiting_approval",
@@ -25,13 +25,13 @@ OUTCOMES = (
 )
 RESOLVED = ("resolved_confirmed", "resolved_assumed")
 HANDED_OFF = OUTCOMES[:3]
-# Each troubleshooting step and each new request asks one of these afresh.
-_ASKED_AFRESH = (None, "helped", "confirm")
+# Each troubleshooting step and each new request asks for these again, which is no loop.
+_MAY_REPEAT = (None, "helped", "confirm")
 _UNSURE_BELOW = 0.5
 
 
 @dataclass(slots=True)
-class Course:
+class Summary:
     """How one conversation went."""
 
     # Each of the bot's replies, and the slot that it asked for.
@@ -57,7 +57,7 @@ class Course:
         texts, slots = zip(*self.replies, strict=True)
         return (
             _repeats(texts, 2)
-            or _repeats([slot if slot not in _ASKED_AFRESH else None for slot in slots], 3)
+            or _repeats([slot if slot not in _MAY_REPEAT else None for slot in slots], 3)
             or (len(texts) > 4 and max(Counter(filter(None, texts)).values(), default=0) >= 3)
         )
 
@@ -74,15 +74,15 @@ def is_resolved(replies: Sequence[Reply], *, is_rated_badly: bool = False) -> bo
         "resolved_confirmed": last.outcome == "resolved",
         "unanswered": any(reply.gaps for reply in replies),
     }
-    course = Course(
+    summary = Summary(
         [(reply.reply, reply.asks.slot if reply.asks else None) for reply in replies],
         {fact for fact, is_so in facts.items() if is_so},
         ends_on_question=last.outcome == "needs_reply",
     )
-    return course.outcome in RESOLVED
+    return summary.outcome in RESOLVED
 
 
-def courses_since(connection: Connection, since: datetime) -> dict[str, Course]:
+def summaries_since(connection: Connection, since: datetime) -> dict[str, Summary]:
     """Every conversation that has had a turn since then."""
     reply = turns.c.reply
     taken = select(
@@ -95,19 +95,19 @@ def courses_since(connection: Connection, since: datetime) -> dict[str, Course]:
         reply["sources", 0, "title"].as_string(),
         reply["routes", 0, "confidence"].as_float(),
     )
-    courses: dict[str, Course] = defaultdict(Course)
+    summaries: dict[str, Summary] = defaultdict(Summary)
     for name, outcome, at, text, slot, intent, article, confidence in connection.execute(
         taken.where(turns.c.at >= since).order_by(turns.c.id)
     ):
-        course = courses[name]
-        course.replies.append((text, slot))
-        course.ends_on_question, course.last_turn_at = outcome == "needs_reply", at
-        course.was_unsure |= slot == "clarify" or (confidence is not None and confidence < _UNSURE_BELOW)
-        course.topic = course.topic or _topic(intent, article)
+        summary = summaries[name]
+        summary.replies.append((text, slot))
+        summary.ends_on_question, summary.last_turn_at = outcome == "needs_reply", at
+        summary.was_unsure |= slot == "clarify" or (confidence is not None and confidence < _UNSURE_BELOW)
+        summary.topic = summary.topic or _topic(intent, article)
     for fact, names in _facts(connection):
-        for name in courses.keys() & names:
-            courses[name].facts.add(fact)
-    return dict(courses)
+        for name in summaries.keys() & names:
+            summaries[name].facts.add(fact)
+    return dict(summaries)
 
 
 def _facts(connection: Connection) -> Iterable[tuple[str, Sequence[str]]]:

@@ -103,7 +103,7 @@ def purge(executor: Executor) -> int:
     sweep(executor)
     limits, now = executor.shop.settings.limits, executor.shop.clock()
     cutoff, name = now - timedelta(limits.retention_days), conversations.c.id
-    is_spent = (
+    is_purgeable = (
         conversations.c.updated_at < cutoff,
         name.not_in(select(tickets.c.conversation).where(tickets.c.status == "open")),
         ~exists().where(actions.c.conversation == name, actions.c.state.in_(UNDER_WAY)),
@@ -113,7 +113,9 @@ def purge(executor: Executor) -> int:
     # A batch at a time, so that customers' turns get the write lock in between.
     while True:
         with executor.writing() as records:
-            batch = select(name).where(name > last, *is_spent).order_by(name).limit(BATCH).with_for_update()
+            batch = (
+                select(name).where(name > last, *is_purgeable).order_by(name).limit(BATCH).with_for_update()
+            )
             names = records.connection.scalars(batch).all()
             delete_conversations(records.connection, names)
         if not names:

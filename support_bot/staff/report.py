@@ -16,7 +16,7 @@ from sqlalchemy import Column, ColumnElement, Connection, func, select
 from support_bot.ledger.executor import Executor
 from support_bot.staff.gaps import Gaps, group_gaps
 from support_bot.staff.inbox import FOLLOW_UP
-from support_bot.staff.outcomes import OUTCOMES, RESOLVED, courses_since
+from support_bot.staff.outcomes import OUTCOMES, RESOLVED, summaries_since
 from support_bot.staff.sweep import sweep
 from support_bot.store.tables import actions, gaps, messages, ratings, tickets, turns
 
@@ -97,28 +97,29 @@ def figures(executor: Executor, days: int | None) -> Figures:
     since, zone = _start(executor, days), executor.shop.settings.time_zone
     with executor.reading() as records:
         connection = records.connection
-        courses = courses_since(connection, since).values()
+        summaries = summaries_since(connection, since).values()
         daily: dict[date, Counter[str]] = defaultdict(Counter)
-        for course in courses:
-            daily[(course.last_turn_at or since).astimezone(zone).date()][course.outcome] += 1
+        for summary in summaries:
+            daily[(summary.last_turn_at or since).astimezone(zone).date()][summary.outcome] += 1
         outcomes = sum(daily.values(), Counter())
         spent = select(*turns.c["ms", "model_calls", "tokens", "cost"]).where(turns.c.at >= since)
         times, calls, tokens, costs = [*zip(*connection.execute(spent).all(), strict=True)] or [()] * 4
         rated = _counts(connection, ratings.c.is_good, ratings.c.at >= since)
+        reasons = _counts(connection, tickets.c.reason, tickets.c.created_at >= since)
         return Figures(
-            days,
-            len(courses),
-            len(times),
-            {outcome: outcomes[outcome] for outcome in (*RESOLVED, *OUTCOMES)},
-            {day.isoformat(): dict(daily[day]) for day in sorted(daily)},
-            dict(Counter(course.topic for course in courses if course.topic).most_common(TOPICS)),
-            Ratings(rated[True], rated[False]),
-            _first_reply_minutes(connection, since),
-            _money_back(connection, since),
-            dict(_counts(connection, tickets.c.reason, tickets.c.created_at >= since).most_common()),
-            _agreement(connection, since),
-            ModelUse(sum(calls), sum(tokens), round(sum(costs, 0.0), 6)),
-            _latency(sorted(times)) if times else None,
+            days=days,
+            conversations=len(summaries),
+            turns=len(times),
+            outcomes={outcome: outcomes[outcome] for outcome in (*RESOLVED, *OUTCOMES)},
+            daily={day.isoformat(): dict(daily[day]) for day in sorted(daily)},
+            topics=dict(Counter(each.topic for each in summaries if each.topic).most_common(TOPICS)),
+            ratings=Ratings(rated[True], rated[False]),
+            first_reply_minutes=_first_reply_minutes(connection, since),
+            money_back=_money_back(connection, since),
+            escalations=dict(reasons.most_common()),
+            agreement=_agreement(connection, since),
+            model=ModelUse(sum(calls), sum(tokens), round(sum(costs, 0.0), 6)),
+            latency=_latency(sorted(times)) if times else None,
         )
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from sqlalchemy import Connection, func, select
 
-from support_bot.staff.outcomes import HANDED_OFF, courses_since
+from support_bot.staff.outcomes import HANDED_OFF, Summary, summaries_since
 from support_bot.store.database import upsert
 from support_bot.store.tables import gaps
 from support_bot.store.tables.console import activity, closed_gaps
@@ -29,7 +29,7 @@ class Handled:
 
 @dataclass(frozen=True)
 class Question:
-    # The gap that it last made.
+    # The id of its latest row in `gaps`.
     id: int
     conversation: str
     text: str
@@ -39,16 +39,24 @@ class Question:
 
 def handled_alone(connection: Connection, since: datetime) -> list[Handled]:
     """The doubtful first, then the latest. A bad rating is listed even if staff took over."""
-    handled = []
-    for name, course in courses_since(connection, since).items():
-        verdict = "rated_badly" if "rated_badly" in course.facts else course.outcome
-        if verdict == "in_progress" and "unanswered" in course.facts:
-            verdict = "unanswered"
-        if verdict not in HANDED_OFF:
-            verdict = "unsure" if course.was_unsure and verdict not in DOUBTS else verdict
-            handled.append(Handled(name, verdict, course.last_turn_at or since))
+    handled = [
+        Handled(name, verdict, summary.last_turn_at or since)
+        for name, summary in summaries_since(connection, since).items()
+        if (verdict := _verdict(summary)) not in HANDED_OFF
+    ]
     ranks = {verdict: rank for rank, verdict in enumerate(DOUBTS)}
     return sorted(handled, key=lambda each: (ranks.get(each.verdict, len(ranks)), since - each.last_turn_at))
+
+
+def _verdict(summary: Summary) -> str:
+    outcome = summary.outcome
+    if "rated_badly" in summary.facts:
+        return "rated_badly"
+    if outcome in HANDED_OFF or outcome in DOUBTS:
+        return outcome
+    if outcome == "in_progress" and "unanswered" in summary.facts:
+        return "unanswered"
+    return "unsure" if summary.was_unsure else outcome
 
 
 def unreviewed(connection: Connection, handled: Sequence[Handled], skip: int, most: int) -> list[Handled]:

@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import select
 
-from support_bot.domain.records import Action, Message
-from support_bot.domain.tickets import Concern, open_ticket, ticket_for
+from support_bot.domain.records import Action
+from support_bot.domain.tickets import Concern
 from support_bot.errors import StoreError
 from support_bot.ledger.executor import Executor
+from support_bot.ledger.notices import add_notice, file_concern
 from support_bot.store.database import explaining_faults
 from support_bot.store.queries import Records
 from support_bot.store.tables import actions, conversations, marks
@@ -26,17 +27,13 @@ def sweep(executor: Executor) -> None:
         conversations.c.memory["unanswered"].as_string() != ""
     )
     deadline = now - timedelta(hours=limits.approval_hours)
+    is_undecided = (actions.c.state == "awaiting_approval") & (actions.c.confirmed_at <= deadline)
+    is_unanswered = (actions.c.state == "proposed") & (actions.c.requested_at <= deadline)
     with executor.writing() as records:
-        for action in records.actions_where(
-            actions.c.state == "awaiting_approval", actions.c.confirmed_at <= deadline
-        ):
-            executor.settle(
-                records,
-                action.but(state="expired", note=f"Nobody decided in {limits.approval_hours:g} hours."),
-            )
-        for action in records.actions_where(
-            actions.c.state == "proposed", actions.c.requested_at <= deadline
-        ):
+        for action in records.actions_where(is_undecided):
+            note = f"Nobody decided in {limits.approval_hours:g} hours."
+            executor.settle(records, action.but(state="expired", note=note))
+        for action in records.actions_where(is_unanswered):
             _lapse(executor, records, action, now)
         for name in records.connection.scalars(select(conversations.c.id).where(is_idle, has_question)).all():
             _end(executor, records, name, now)
@@ -67,13 +64,10 @@ def _lapse(executor: Executor, records: Records, action: Action, now: datetime) 
     records.save_action(action.but(state="expired"))
     if conversation and action.details.get("offered_by"):
         concern = Concern("medium", "offer_unanswered", f"{action.id}, {action.terms}.")
-        ticket = ticket_for([concern], conversation, open_ticket(records.tickets_in(conversation.id)), now)
-        records.save_ticket(ticket)
+        ticket = file_concern(records, conversation, concern, now)
         say = executor.shop.say
         news = f"{say('offer.lapsed', action=action)} {say('ticket.filed', ticket=ticket)}"
-        records.add_message(
-            Message(conversation=conversation.id, sender="notice", text=news, seen=False, at=now)
-        )
+        add_notice(records, conversation, news, now)
 
 
 def _end(executor: Executor, records: Records, name: str, now: datetime) -> None:
@@ -84,10 +78,8 @@ def _end(executor: Executor, records: Records, name: str, now: datetime) -> None
     # Nobody could answer a guest who left no contact. Their question is among the report's gaps.
     if memory.unanswered and conversation.contact:
         concern = Concern("low", "unanswered", memory.unanswered)
-        ticket = ticket_for([concern], conversation, open_ticket(records.tickets_in(name)), now)
-        news = executor.shop.say("ticket.unanswered", ticket=ticket)
-        records.add_message(Message(conversation=name, sender="notice", text=news, seen=False, at=now))
-        records.save_ticket(ticket)
+        ticket = file_concern(records, conversation, concern, now)
+        add_notice(records, conversation, executor.shop.say("ticket.unanswered", ticket=ticket), now)
         memory.misses = 0
     memory.unanswered = ""
     conversation.ended = True

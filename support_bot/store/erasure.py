@@ -10,8 +10,8 @@ from sqlalchemy import Connection, delete, select, update
 from support_bot.domain.conversation import Conversation, Memory
 from support_bot.domain.lines import has_lines
 from support_bot.domain.orders import Order
-from support_bot.domain.pricing import FAULTS
 from support_bot.domain.records import UNDER_WAY, Action, Ticket
+from support_bot.domain.slots import SHOPS_FAULT
 from support_bot.errors import StateError
 from support_bot.store.catalog import erase_orders
 from support_bot.store.database import UNSCRUBBED
@@ -27,7 +27,7 @@ from support_bot.store.traces import (
 )
 
 # Policy reads these. Any other reason or detail may be in the customer's words.
-_REASONS = (*FAULTS, "unfit", "unwanted", "duplicate")
+_REASONS = (*SHOPS_FAULT, "unfit", "unwanted", "duplicate")
 _FACTS = ("refunded_before", "paid_before", "order_stamp", "asked_at", "offered_by")
 _FACTS_OF_LINES = ("items", "new_items", "fee", "owed", "unpriced")
 

@@ -6,7 +6,7 @@ from stand_ins.shopify_objects import ago, line, money, parcel, transaction
 
 from support_bot import Shop
 from support_bot.connectors.wiring import connect
-from support_bot.domain.policy import OrderState
+from support_bot.domain.order_state import OrderState
 from support_bot.errors import BackendError
 
 

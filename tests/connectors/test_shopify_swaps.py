@@ -7,7 +7,7 @@ import pytest
 from stand_ins.shopify_objects import line, money, transaction
 
 from support_bot.connectors.shopify import exchanges
-from support_bot.domain.policy import OrderState
+from support_bot.domain.order_state import OrderState
 from support_bot.domain.pricing import quote
 from support_bot.domain.records import Action, new_reference
 

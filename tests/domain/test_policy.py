@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from support_bot import Desk, Shop
 from support_bot.config.settings import Returns
 from support_bot.domain import policy
+from support_bot.domain.order_state import OrderState
 from support_bot.domain.orders import Item, Order, Payment
 from support_bot.errors import StateError
 from support_bot.staff.sweep import sweep
@@ -94,7 +95,7 @@ def test_our_refund_counts_once_whether_or_not_the_source_has_caught_up(clock, s
         clock, order(delivered=ago(3)), "one mug in #1001 arrived broken, refund please", "yes"
     )
     done = desk.executor.done(reply.actions[0].id)
-    assert policy.OrderState(order(refunded=source_says), [done]).refundable == 30
+    assert OrderState(order(refunded=source_says), [done]).refundable == 30
 
 
 class Source:

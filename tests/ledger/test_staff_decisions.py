@@ -6,7 +6,6 @@ from decimal import Decimal
 import pytest
 from till import Till, bought, shirt
 
-from support_bot.domain.approval import UNPRICED
 from support_bot.domain.orders import Item
 from support_bot.errors import InputError, StateError
 from support_bot.ledger.executor import Executor
@@ -73,7 +72,7 @@ def test_an_offer_that_gets_no_answer_goes_back_to_staff(till, claim, clock):
 def test_staff_set_the_amount_for_an_item_with_no_price(clock, items):
     till = Till(clock, bought(*items, total=90))
     claim = till.ask("refund", {till.state().items[0].name: 1}, reason="damaged")
-    assert (claim.amount, claim.holds) == (None, [UNPRICED])
+    assert (claim.amount, claim.holds) == (None, ["an item has no price, so set the amount"])
 
     with pytest.raises(StateError, match="with an amount"):
         till.executor.approve(claim.id, "dana")

@@ -83,7 +83,7 @@ class Till:
             amount=amount,
             currency=state.order.currency,
             terms=f"{kind} {number} {items} {new} {details.get('address', '')}",
-            details=details | {"refunded_before": str(state.surely_elsewhere)},
+            details=details | {"refunded_before": str(state.surely_refunded_elsewhere)},
             requested_at=self.clock(),
         )
 

@@ -26,7 +26,7 @@ def iso(text: str, zone: tzinfo) -> date | None:
 
 def readings(text: str, zone: tzinfo, today: date) -> dict[str, date]:
     """The day under each order of day and month that fits it. `03/04/2027` has two readings."""
-    # A time with no zone cannot change the day. Without it, most cells are ones that were seen before.
+    # A time with no zone cannot change the day, and dropping it lets most cells come from the cache.
     return _readings(_LOCAL_TIME.sub("", unicodedata.normalize("NFKC", text[:100])), zone, today)
 
 

@@ -31,7 +31,8 @@ class Sheet:
             if not any(map(str.strip, cells)) or cells == self.header:
                 continue
             row = Row(self, number, cells)
-            if short := row if len(cells) < width else None:
+            short = row if len(cells) < width else None
+            if short:
                 cells += [""] * (width - len(cells))
             elif len(cells) > width and any(map(str.strip, cells[width:])):
                 raise InputError(
@@ -117,6 +118,7 @@ class MissingColumnError(InputError):
 
 
 def _nearest(path: Path, grid: Grid, layouts: Sequence[Layout], renames: Mapping[str, str]) -> Sheet | None:
+    """The first row that is a layout's header, or else the row that comes nearest to being one."""
     nearest = None
     try:
         for number, cells in islice(grid.rows(), HEADER_ROWS):

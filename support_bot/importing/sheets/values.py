@@ -163,6 +163,7 @@ class _Convention(Generic[Value]):
     columns: Sequence[str]
     noun: str
     advice: str
+    # The way that this sheet uses, once that is known, and what showed it.
     way: str | None
     shown_by: str = "the option"
     searched: bool = False
@@ -170,6 +171,7 @@ class _Convention(Generic[Value]):
     def settle(
         self, row: Row, column: str, found: dict[str, Value], likely: dict[str, Value] | None = None
     ) -> Value:
+        """Picks among a cell's readings. `likely` decides only if nothing in the sheet does."""
         values = list(dict.fromkeys(found.values()))
         if len(found) == 1:
             self._learn(row, column, found)

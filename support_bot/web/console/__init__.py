@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 from support_bot.errors import NotFoundError, StoreError, SupportBotError
 from support_bot.web.console import articles, case, inbox, report, review, settings, sign_in, uploads
 from support_bot.web.console.guard import ROOT, Guard
-from support_bot.web.console.visit import Console, Visit, check_token
+from support_bot.web.console.visit import Console, Visit, check_token, without_commands
 
 __all__ = ["Console", "with_console"]
 
@@ -41,7 +41,7 @@ def _fault(request: Request, error: Exception) -> Response:
     elif isinstance(error, HTTPException):
         status, cause = error.status_code, error.detail
     elif isinstance(error, SupportBotError):
-        status, cause = 404 if isinstance(error, NotFoundError) else 422, str(error)
+        status, cause = 404 if isinstance(error, NotFoundError) else 422, without_commands(error)
     else:
         status, cause = 422, "That request is incomplete. Go back, reload the page and try again."
     return Visit(request).page("fault", status, cause=cause, is_missing=status == 404)

@@ -117,8 +117,10 @@ def decide(
     }
 
     def change() -> str:
-        if do not in decisions or (do == "offer" and not amount.strip()):
-            raise InputError("Give an amount." if do == "offer" else "Choose what to do.")
+        if do not in decisions:
+            raise InputError("Choose what to do.")
+        if do == "offer" and not amount.strip():
+            raise InputError("Give an amount.")
         if not (action := decisions[do]()):
             return f"{id} is queued again."
         if action.state == "failed":

@@ -102,5 +102,5 @@ class Guard:
         if site in ("cross-site", "same-site"):
             return request.method == "GET" and headers.get("sec-fetch-dest") == "document" and not origin
         own_hosts = (headers.get("host"), urlsplit(self._console.members.console_url).netloc)
-        # A proxy may have rewritten the host, and only the browser's word is left.
+        # Behind a proxy that rewrites the host, only Sec-Fetch-Site shows that the origin is ours.
         return not origin or origin.partition("://")[2] in own_hosts or site == "same-origin"

@@ -92,9 +92,9 @@ def teach_question(
     try:
         if not 0 < len(question) <= LONGEST_QUESTION:
             raise InputError(f"Write the question, in {LONGEST_QUESTION:,} characters or fewer.")
-        chosen = (
-            add_article(shop, title, body) if article == "/new" else other if article == "/other" else article
-        )
+        chosen = other if article == "/other" else article
+        if article == "/new":
+            chosen = add_article(shop, title, body)
         if chosen not in {each.id for each in shop.knowledge.articles}:
             raise InputError("Pick the article that answers it, or write one.")
     except REFUSALS as refusal:

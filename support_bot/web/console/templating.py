@@ -10,17 +10,10 @@ from pathlib import Path
 from babel.numbers import format_currency
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from support_bot.domain.records import UNDER_WAY, Ticket
+from support_bot.domain.records import BEFORE_SHIPPING, UNDER_WAY, Ticket
+from support_bot.ledger.offers import needs_amount
 from support_bot.shop.shop import Shop
-from support_bot.staff.cases import (
-    RACING_A_SHIPMENT,
-    age,
-    gist,
-    has_only_phone,
-    own_note,
-    steps,
-    waiting_since,
-)
+from support_bot.staff.cases import age, gist, has_only_phone, own_note, steps, waiting_since
 
 # Names that do not explain themselves. Any other is shown with spaces for its underscores.
 _LABELS = {
@@ -56,9 +49,11 @@ def environment(shop: Shop, link: Callable[..., str]) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals.update(shop=shop.settings, link=link, racing=RACING_A_SHIPMENT, under_way=UNDER_WAY)
+    templates.globals.update(
+        shop=shop.settings, link=link, before_shipping=BEFORE_SHIPPING, under_way=UNDER_WAY
+    )
     templates.tests["ticket"] = lambda record: isinstance(record, Ticket)
-    templates.tests["phone"] = has_only_phone
+    templates.tests.update(phone=has_only_phone, unpriced=needs_amount)
     templates.filters.update(
         label=label,
         gist=gist,

@@ -37,14 +37,12 @@ def upload(
     dates: Annotated[Literal["", "day-first", "month-first"], Form()] = "",
     decimal: Annotated[Literal["", ".", ","], Form()] = "",
 ) -> Response:
-    shop, given = (
-        visit.shop,
-        {"kind": kind, "columns": columns, "statuses": statuses, "dates": dates, "decimal": decimal},
-    )
+    shop = visit.shop
+    given = {"kind": kind, "columns": columns, "statuses": statuses, "dates": dates, "decimal": decimal}
     now = shop.clock().astimezone(shop.settings.time_zone)
     with tempfile.TemporaryDirectory() as folder:
 
-        def plain(text: str) -> str:
+        def without_folder(text: str) -> str:
             return text.replace(folder + os.sep, "")
 
         try:
@@ -54,10 +52,10 @@ def upload(
             outcome = _import(shop, kind, [_saved(file, Path(folder)) for file in files], options)
         except InputError as error:
             return _page(
-                visit, f"{plain(str(error)).removesuffix('.')}. Nothing was imported.", None, **given
+                visit, f"{without_folder(str(error)).removesuffix('.')}. Nothing was imported.", None, **given
             )
-    outcome.notes = [plain(note) for note in outcome.notes]
-    outcome.skipped = [Skipped(plain(place), reason) for place, reason in outcome.skipped]
+    outcome.notes = [without_folder(note) for note in outcome.notes]
+    outcome.skipped = [Skipped(without_folder(place), reason) for place, reason in outcome.skipped]
     visit.inbox.log(visit.member, f"imported {kind}: {outcome.added:,} added, {outcome.changed:,} changed")
     return _page(visit, "", outcome, **given)
 
@@ -74,8 +72,8 @@ def _import(shop: Shop, kind: Kind, paths: list[Path], options: ImportOptions) -
         raise InputError('A demo serves only its own sheets. Delete "demo = true" from its shop.toml first.')
     with explaining_faults():
         if kind == "orders":
-            return import_orders(paths, shop.database, options, lambda count: None)
-        return import_products(paths, shop.database, options, lambda count: None)
+            return import_orders(paths, shop.database, options)
+        return import_products(paths, shop.database, options)
 
 
 def _saved(file: UploadFile, folder: Path) -> Path:

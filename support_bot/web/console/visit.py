@@ -69,7 +69,9 @@ class Visit:
 
     def page(self, template: str, status: int = 200, /, *, error: str = "", **facts: object) -> Response:
         stored = "" if self.is_refresh else self.request.cookies.get(NOTICE_COOKIE, "")
-        tone, _, notice = f"bad:{error}".partition(":") if error else unquote(stored).partition(":")
+        tone, _, notice = unquote(stored).partition(":")
+        if error:
+            tone, notice = "bad", error
         facts |= {"me": self.member, "token": self.token, "now": self.shop.clock()}
         text = self.console.templates.get_template(f"{template}.html").render(facts, tone=tone, notice=notice)
         response = HTMLResponse(text, status)
@@ -114,4 +116,5 @@ async def check_token(request: Request, visit: Here) -> None:
 
 
 def without_commands(error: Exception) -> str:
+    """Its message, without advice that is meant for the terminal."""
     return str(error).removesuffix(" See: support-bot inbox")
