@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 from io import BytesIO
+from math import ceil
 from pathlib import PureWindowsPath
 
 from sqlalchemy import Connection, func, insert, select
@@ -19,7 +20,8 @@ MAX_UPLOAD_BYTES = 20_000_000
 MAX_PIXELS = 52_000_000
 MAX_PER_CONVERSATION = 10
 MAX_STORED_BYTES = 2_000_000_000
-LONGEST_SIDE = 2048
+# Under half of a 12-megapixel photo's side, as a JPEG decodes much faster at half size.
+LONGEST_SIDE = 2000
 NAME_CHARACTERS = 100
 # Pillow reads dozens more, some by running other programs.
 _FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "GIF")
@@ -54,6 +56,8 @@ def reencode(data: bytes) -> Jpeg:
         with Image.open(BytesIO(data), formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
+            scale = LONGEST_SIDE / max(image.size)
+            image.draft(None, (ceil(image.width * scale), ceil(image.height * scale)))
             image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
             upright = ImageOps.exif_transpose(image).convert("RGBA")
     except Image.DecompressionBombError:

@@ -33,7 +33,7 @@ def test_a_photo_is_turned_upright_and_loses_its_metadata(kind):
 
 def test_a_large_photo_is_scaled_down_and_a_clear_one_lies_on_white():
     image = Image.open(BytesIO(reencode(picture("PNG", (4096, 64), (0, 0, 0, 0), "RGBA")).data))
-    assert (image.size, image.getpixel((0, 0))) == ((2048, 32), (255, 255, 255))
+    assert (image.size, image.getpixel((0, 0))) == ((2000, 31), (255, 255, 255))
 
 
 @pytest.mark.parametrize(
