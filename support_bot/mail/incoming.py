@@ -45,7 +45,9 @@ _NO_REPLY = re.compile(
 _DAEMONS = ("mailer-daemon@", "postmaster@")
 _LIST_HEADERS = ("list-id", "list-unsubscribe", "list-post")
 _AUTOMATIC_HEADERS = ("x-autoreply", "x-autorespond")
-_AUTOMATIC_SUBJECTS = ("automatic reply:", "auto-reply:", "autoreply:", "auto:", "out of office")
+_AUTOMATIC_SUBJECT = re.compile(
+    r"(?:automatic reply|auto-?reply|auto|out of office(?: auto-?reply| re)?):", re.I
+)
 
 Kind = Literal["personal", "automatic", "list", "bounce"]
 
@@ -141,7 +143,7 @@ def _kind(head: Message, mail: Mail) -> Kind:
         or precedence == "auto_reply"
         or _raw(head, "return-path") == "<>"
         or content_type.startswith("multipart/report")
-        or mail.subject.lower().startswith(_AUTOMATIC_SUBJECTS)
+        or _AUTOMATIC_SUBJECT.match(mail.subject)
         or _NO_REPLY.match(mail.sender)
         # A letter from this bot or another like it, even if its other marks were lost on the way.
         or REFERENCE.search(mail.message_id)

@@ -65,6 +65,8 @@ def test_text_on_both_sides_of_a_picture_is_read():
         ({"Return_Path": "<>"}, "automatic"),
         ({"X_Autoreply": "yes"}, "automatic"),
         ({"Subject": "Automatic reply: My order"}, "automatic"),
+        ({"Subject": "Out of Office AutoReply: My order"}, "automatic"),
+        ({"Subject": "Out of office next week, please hold my parcel"}, "personal"),
         ({"From": "orders-noreply@example.com"}, "automatic"),
         ({"Precedence": "bulk"}, "list"),
         ({"List_Id": "<news.example.com>"}, "list"),
