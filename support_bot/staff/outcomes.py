@@ -58,7 +58,7 @@ class Summary:
         return (
             _repeats(texts, 2)
             or _repeats([slot if slot not in _MAY_REPEAT else None for slot in slots], 3)
-            or (len(texts) > 4 and max(Counter(filter(None, texts)).values(), default=0) >= 3)
+            or max(Counter(filter(None, texts)).values(), default=0) >= 3
         )
 
 
@@ -92,18 +92,21 @@ def summaries_since(connection: Connection, since: datetime) -> dict[str, Summar
         reply["reply"].as_string(),
         reply["asks", "slot"].as_string(),
         reply["intents", 0].as_string(),
+        reply["routes", 0, "agent"].as_string(),
         reply["sources", 0, "title"].as_string(),
         reply["routes", 0, "confidence"].as_float(),
     )
     summaries: dict[str, Summary] = defaultdict(Summary)
-    for name, outcome, at, text, slot, intent, article, confidence in connection.execute(
+    for name, outcome, at, text, slot, intent, agent, article, confidence in connection.execute(
         taken.where(turns.c.at >= since).order_by(turns.c.id)
     ):
         summary = summaries[name]
         summary.replies.append((text, slot))
         summary.ends_on_question, summary.last_turn_at = outcome == "needs_reply", at
         summary.was_unsure |= slot == "clarify" or (confidence is not None and confidence < _UNSURE_BELOW)
-        summary.topic = summary.topic or _topic(intent, article)
+        # Triage itself answers only small talk and unclear messages, which have no topic.
+        if intent and agent != "triage" and not summary.topic:
+            summary.topic = _topic(intent, article)
     for fact, names in _facts(connection):
         for name in summaries.keys() & names:
             summaries[name].facts.add(fact)
@@ -124,13 +127,11 @@ def _facts(connection: Connection) -> Iterable[tuple[str, Sequence[str]]]:
     return ((fact, connection.scalars(query).all()) for fact, query in queries.items())
 
 
-def _topic(intent: str | None, article: str | None) -> str:
-    """A question's topic is the article that answered it. Small talk has none."""
-    if intent in (None, "greeting", "thanks", "goodbye", "chit_chat", "none"):
-        return ""
+def _topic(intent: str, article: str | None) -> str:
+    """A question's topic is the article that answered it."""
     if intent == "question":
         return article or "Other questions"
-    return "Asked for a person" if intent == "human" else str(intent).replace("_", " ").capitalize()
+    return "Asked for a person" if intent == "human" else intent.replace("_", " ").capitalize()
 
 
 def _repeats(values: Sequence[str | None], times: int) -> bool:

@@ -55,6 +55,15 @@ def test_each_conversation_has_one_outcome_and_silence_is_not_confirmation(
     assert (made["conversations"], made["turns"]) == (10, 13)
 
 
+def test_a_conversations_topic_is_its_first_request_and_not_the_small_talk_before_it(
+    each_database, talk, report
+):
+    for opening in ("Hello", "", "hang on", "yes", "x" * 5000):
+        talk(opening, "Where is ORD-12345?", who="alex", conversation=f"after {opening[:9]}")
+
+    assert report()["topics"] == {"Order status": 5}
+
+
 def test_agreement_is_by_kind_and_amount(each_database, talk, desk, clock, report, command):
     def proposed(request, **who):
         return talk(request, "yes", **who).actions[-1].id
