@@ -11,15 +11,15 @@ _FILLER = frozenset(
 _SIZES = {"small": "s", "medium": "m", "large": "l"}
 
 
-def words(text: str) -> list[str]:
+def _words(text: str) -> list[str]:
     found = re.findall(r"[^\W_]+", re.sub(r"['’]\w+", "", text.lower()))
     return [_SIZES.get(word) or singular(word) for word in found if word not in _FILLER]
 
 
 def made_plain(text: str, names: Iterable[str]) -> str:
     """The text with "item" in place of each of these names, or part of one."""
-    known = {word for name in names for word in words(name)}
-    marked = re.sub(r"[^\W_]+", lambda word: "item" if known & set(words(word[0])) else word[0], text)
+    known = {word for name in names for word in _words(name)}
+    marked = re.sub(r"[^\W_]+", lambda word: "item" if known & set(_words(word[0])) else word[0], text)
     return re.sub(r"\bitem(?: item\b)+", "item", marked)
 
 

@@ -26,6 +26,8 @@ _OTHER_FIGURES = re.compile(
     r"|\b\d{3}[-. ]\d{3}[-. ]\d{4}\b|\b(?:error|code|zip|postcode|ending(?: in)?|model|pin|sku)\W{1,3}\w+",
     re.I,
 )
+# As in "the 2500 sheet pack".
+_A_PRODUCTS_FIGURE = re.compile(r"\b(?:the|an?) \d+ (?!order|one\b)(?=[a-z])", re.I)
 _CODE = re.compile(
     r"(?P<cue>\b(?:order|ord|cancel|return|number)\b(?: (?:number|num|no|id|ref))?(?: is| was)?[ :.]{1,3})?"
     r"(?P<code>(?:# ?)?\b[a-z0-9]+(?:[-_][a-z0-9]+)*)",
@@ -39,26 +41,11 @@ _QUESTION = re.compile(
     r"(?:i|we|you|u|it|there|the|my|your|this|these|a|an))\b",
     re.I,
 )
-_AROUND_A_DETAIL = WORDS["common"] | {
-    "s",
-    "email",
-    "e",
-    "mail",
-    "address",
-    "number",
-    "ord",
-    "id",
-    "oh",
-    "oops",
-    "sure",
-    "typo",
-    "try",
-    "used",
-    "under",
-    "meant",
-    "reach",
-    "actually",
-}
+# The words that may stand beside a number or an email without asking for anything.
+_AROUND_A_DETAIL = WORDS["common"].union(
+    ("s", "email", "e", "mail", "address", "number", "ord", "id", "oh", "oops", "sure", "typo", "try"),
+    ("used", "under", "meant", "reach", "actually"),
+) - {"cancel", "return", "refund", "change", "where", "broken", "back", "sent", "what"}
 
 
 def find_email(text: str) -> str:
@@ -90,6 +77,7 @@ def find_orders(text: str, *, is_expected: bool = False) -> list[str]:
     """Order numbers in any shop's style. Only those shaped like the likeliest one are kept."""
     is_expected = is_expected or is_bare(text) or bool(_EMAIL.search(text))
     text = without_other_figures(text)
+    text = text if is_expected else _A_PRODUCTS_FIGURE.sub(" ; ", text)
     found = [
         (rank, match["code"].replace(" ", "").upper())
         for match in _CODE.finditer(text)
@@ -127,11 +115,7 @@ def is_bare(text: str) -> bool:
     if len(text) > 200 or not re.search(r"[\d@]", text):
         return False
     rest = re.findall(r"[^\W\d]+", re.sub(r"[\w#-]*\d[\w-]*", " ", _EMAIL.sub(" ", text.lower())))
-    return all(
-        word in _AROUND_A_DETAIL
-        and word not in ("cancel", "return", "refund", "change", "where", "broken", "back", "sent", "what")
-        for word in rest
-    )
+    return _AROUND_A_DETAIL.issuperset(rest)
 
 
 def is_question(text: str) -> bool:
@@ -139,6 +123,7 @@ def is_question(text: str) -> bool:
 
 
 def _likelihood(code: str, *, is_cued: bool, is_expected: bool) -> int:
+    """How much it looks like an order number, from 0 for not at all to 3."""
     digits = _digits(code)
     if len(code) > 32 or digits < 3 or re.fullmatch(r"[\d-]+[a-z]+|\d\d[x/]\d\d", code, re.I):
         return 0

@@ -36,12 +36,15 @@ _POSTCODE = re.compile(
 # A state such as OR or ME is written in capitals, and is no prose.
 _END = re.compile(
     r"[!?()]|\.(?:\s+|$)(?<!\bSt\. )(?<!\bCo\. )(?<!\bApt\. )|\n\n|\S+@| [-–—] "
-    rf"|\b(?!(?-i:ME)\b)(?:{_any_of('prose')}|and)\b",
+    rf"|\b(?!(?-i:ME)\b)(?:{_any_of('prose')}|and(?! (?-i:[A-Z][a-z]))|many thanks|(?:\w+ )?regards|best wishes)\b",
     re.I,
 )
 _FILLER = re.compile(
     r"\b(?:(?:of )?(?:my |the )?order|address|is|it|s|to|the|my|one|at|as|send|ship|deliver)\b"
 )
+_TOWN = re.compile(r"[^,]*")
+_COUNTRY_OR_FLAT = re.compile(rf"(?:,? (?:(?i:{_UNIT.pattern})|[A-ZÀ-Þ][\w'’-]+)){{0,3}}")
+_CALLED_FORMER = re.compile(r"\W*(?:which )?(?:is|was) (?:\w+ )?(?:old|previous|wrong|billing)\b", re.I)
 _NAME_BEFORE = re.compile(r"(?:(?:c/o |& |(?!I\b)[A-Z][\w'’&.-]* )*[A-Z][\w'’.-]*, )+$")
 
 
@@ -66,37 +69,44 @@ def _addresses(text: str) -> list[Address]:
         if street.start() < done:
             continue
         before = text[done : street.start()]
-        lead = re.search(rf"{_UNIT.pattern},? $", before, re.I) or _NAME_BEFORE.search(before)
-        lead_text = (
-            lead[0]
-            if lead
-            and not _END.search(lead[0])
-            and (lead.start() or _UNIT.match(lead[0]) or len(lead[0].split()) > 1)
-            else ""
-        )
+        lead = _lead(before)
         tail = _tail(text[street.end() :])
         done = street.end() + len(tail)
-        if not _is_former(before.removesuffix(lead_text)) or re.search(r"[.:,-] ?$", before):
-            found.append(_parts(f"{lead_text}{street[0]}{tail}", street[0], tail))
+        if not (_is_former(before.removesuffix(lead)) or _CALLED_FORMER.match(text, done)):
+            found.append(_parts(f"{lead}{street[0]}{tail}", street[0], tail))
     return [each for each in found if len(each.text) <= MOST_CHARACTERS]
 
 
+def _lead(before: str) -> str:
+    """What comes before a street and is part of the address: a name, a flat, or both."""
+    unit = re.search(rf"{_UNIT.pattern},? $", before, re.I)
+    flat = unit[0] if unit else ""
+    name = _NAME_BEFORE.search(before.removesuffix(flat))
+    # One capitalised word that opens the message, such as "Hi,", is no name.
+    is_a_name = name and not _END.search(name[0]) and (name.start() or len(name[0].split()) > 1)
+    return name[0] + flat if name and is_a_name else flat
+
+
 def _is_former(before: str) -> bool:
-    """Whether these words bring in the address that is no longer wanted, as "not to" and "instead of" do."""
-    words = re.findall(r"[a-z]+", _FILLER.sub(" ", re.sub(r"n't|dont", " not", before.lower())))
-    return bool(words) and words[-1] in WORDS["former"]
+    """Whether these words bring in an address that is not wanted, as "instead of" and "no longer at" do."""
+    clause = re.split(r"[,.;:!?]| - |\b(?:so|but|and|now)\b", re.sub(r"n['’]t|dont", " not", before.lower()))[
+        -1
+    ]
+    words = re.findall(r"[a-z]+", _FILLER.sub(" ", clause))
+    return bool(WORDS["former"] & set(words[-1:]) or {"not", "longer", "used", "billing"} & set(words[-2:]))
 
 
 def _tail(text: str) -> str:
     """What follows a street and is still the address: up to the prose, or just past the postcode."""
     tail = _END.split(text, maxsplit=1)[0]
     if postcode := _POSTCODE.search(_UNIT.sub(lambda unit: " " * len(unit[0]), tail)):
-        # The town or the country may follow.
-        after = re.match(
-            r"(?:,? (?:[A-ZÀ-Þ][\w'’-]+)){0,3}" if tail[: postcode.start()].strip(" ,") else r"[^,]*",
-            tail[postcode.end() :],
-        )
+        # The town follows a postcode that comes first. Otherwise only a country or a flat does.
+        has_town = tail[: postcode.start()].strip(" ,")
+        after = (_COUNTRY_OR_FLAT if has_town else _TOWN).match(tail, postcode.end())
         tail = tail[: postcode.end()] + (after[0] if after else "")
+    else:
+        # A writer who capitalises the town has left it at "Leeds tomorrow".
+        tail = re.sub(r"(\b[A-Z]\w+)(?: [a-z]+)+\W*$", r"\1", tail)
     return tail.rstrip(" ,.;")
 
 
@@ -115,7 +125,8 @@ def _parts(text: str, street: str, tail: str) -> Address:
 def _town_alone(text: str) -> Address | None:
     tail = _tail(re.sub(r"^(?:(?:it['’]?s|that['’]?s|in|sorry|oh|the town is),? )+", "", text, flags=re.I))
     found = _parts(tail, "", tail)
-    return found if found.town and found.postcode and len(tail) > len(text) / 2 else None
+    is_alone = len(tail) > len(text) / 2 and not _CALLED_FORMER.search(text)
+    return found if found.town and found.postcode and is_alone else None
 
 
 def _merged(earlier: Address, text: str, street: Address | None) -> Address | None:
@@ -125,33 +136,28 @@ def _merged(earlier: Address, text: str, street: Address | None) -> Address | No
     town = _town_alone(text)
     house = re.match(_HOUSE, earlier.street, re.I)
     number = re.findall(_HOUSE + r"\b", wanted, re.I)
-    if street:
-        whole = (
-            earlier.text.replace(earlier.street, street.text)
-            if earlier.street
-            else f"{street.text}, {earlier.text}"
-        )
+    if street and not earlier.street:
+        whole = f"{street.text}, {earlier.text}"
+    elif street:
+        whole = earlier.text.replace(earlier.street, street.text)
     elif town and not earlier.town:
         whole = f"{earlier.text}, {town.text}"
+    elif unit and earlier.unit:
+        whole = earlier.text.replace(earlier.unit, unit[0], 1)
     elif unit:
-        whole = earlier.text.replace(
-            earlier.unit or earlier.street, unit[0] if earlier.unit else f"{earlier.street}, {unit[0]}", 1
-        )
+        whole = earlier.text.replace(earlier.street, f"{earlier.street}, {unit[0]}", 1)
     elif postcode and earlier.town and not re.search(r"\border\b|#", wanted, re.I):
-        whole = (
-            earlier.text.replace(earlier.postcode, postcode[0])
-            if earlier.postcode
-            else f"{earlier.text} {postcode[0]}"
-        )
+        old, new = earlier.postcode, postcode[0]
+        whole = earlier.text.replace(old, new) if old else f"{earlier.text} {new}"
     elif house and len(number) == 1 and (house[0] in text or re.search(r"\b(?:number|house)\b", text, re.I)):
         whole = earlier.text.replace(earlier.street, number[0] + earlier.street[house.end() :])
-    elif (
-        not earlier.town
-        and re.fullmatch(rf"{_WORD}(?:,? {_WORD}){{0,2}}", text, re.I)
-        and text.lower() not in WORDS["common"]
-        and text[0].isupper()
-    ):
+    elif not earlier.town and _is_a_place_name(text):
         whole = f"{earlier.text}, {text}"
     else:
         return None
     return next(iter(_addresses(whole)), None)
+
+
+def _is_a_place_name(text: str) -> bool:
+    is_short = re.fullmatch(rf"{_WORD}(?:,? {_WORD}){{0,2}}", text, re.I)
+    return bool(is_short) and text[0].isupper() and text.lower() not in WORDS["common"]

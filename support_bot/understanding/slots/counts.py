@@ -1,12 +1,14 @@
-"""How many of an item a customer means."""
+"""How many of an item a customer means. A figure that can be read in two ways gives no count."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from support_bot.domain.orders import Item
 from support_bot.domain.slots import Pick
+from support_bot.understanding.slots.naming import stems_of
 from support_bot.understanding.slots.tokens import Phrase, is_plural, nearest, tokens
 from support_bot.understanding.vocabulary import NUMBERS, ORDINALS, WORDS
 
@@ -14,14 +16,16 @@ MOST = 99
 # What is being counted: an edit of the order, a missing item, another claim, or goods that go back.
 Role = Literal["edit", "missing", "claim", "back"]
 # A figure is how many are meant, or how many the customer has or wants in the end.
-Reading = tuple[Literal["count", "total"], int]
+Kind = Literal["count", "total"]
+Reading = tuple[Kind, int]
+_ADJECTIVES = (WORDS["generic"] - WORDS["removes"] - WORDS["swaps"] - WORDS["bought"]).union(
+    WORDS["larger"], WORDS["smaller"]
+)
 
 
 @dataclass(frozen=True)
 class Counter:
     item: Item
-    # The words of the item's name.
-    stems: Collection[str]
     role: Role
     # The bot has just asked which items, or how many.
     is_answer: bool
@@ -36,103 +40,95 @@ class Counter:
         ]
         # In "I have ten and two are cracked", the figure that is on the order is only the story.
         readings = [each for each in readings if each[1] != quantity] or readings
-        counts = {value if kind == "count" else quantity - value for kind, value in readings}
-        if len(counts) > 1:
-            counts = {value for kind, value in readings if kind == "count"}
-        if len(counts) == 1:
+        stated = {value for kind, value in readings if kind == "count"}
+        counts = stated or {quantity - value for _, value in readings}
+        after_the_figures = takewhile(lambda each: not any(self._figures(each)), reversed(about))
+        is_doubtful = stated and any(map(self._means_others, after_the_figures))
+        if len(counts) == 1 and not is_doubtful:
             (count,) = counts
-            is_total = self.role == "edit" and all(kind == "total" for kind, _ in readings)
-            return pick.model_copy(
-                update={
-                    "count": count if 0 < count <= quantity else None,
-                    "total": quantity - count if is_total else None,
-                }
-            )
+            total = quantity - count if self.role == "edit" and not stated else None
+            return pick.model_copy(update={"count": count if 0 < count <= quantity else None, "total": total})
         if readings or any(phrase.has("vague") for phrase in about):
             return pick.model_copy(update={"count": None, "total": None})
         return pick.model_copy(update={"count": self._implied(about) or pick.count})
 
+    @cached_property
+    def _stems(self) -> set[str]:
+        return stems_of(self.item)
+
+    def _means_others(self, phrase: Phrase) -> bool:
+        """Whether it turns from those just counted, as in "I used three, and want to return the last"."""
+        return phrase.means_the_rest or (self.role == "back" and phrase.has("removes") and phrase.says("the"))
+
     def _readings(self, phrase: Phrase, pick: Pick) -> Iterator[Reading]:
-        words, figures = phrase.tokens, list(self._figures(phrase))
-        adds = (
-            phrase.has("more")
-            and not phrase.has("negators")
-            and not (self.role == "edit" and phrase.has("removes"))
-        )
-        if (
-            self.role == "edit"
-            and not figures
-            and adds
-            and "add" in words
-            and {"another", "extra"} & set(words)
-        ):
+        words, figures, is_edit = phrase.tokens, list(self._figures(phrase)), self.role == "edit"
+        is_more = phrase.has("more") or (phrase.says("by") and phrase.says("increase", "up"))
+        adds = is_more and not phrase.has("negators") and not (is_edit and phrase.has("removes"))
+        if is_edit and adds and not figures and phrase.says("add") and phrase.says("another", "extra"):
             figures = [(0, 1)]
         for place, value in figures:
-            before = set(words[:place])
-            is_a_target = words[place - 1 : place] == ("to",) or "total" in words
-            if adds and not is_a_target and self.role == "edit":
+            is_added = adds and not _is_a_target(phrase, place)
+            is_as_ordered = value == self.item.quantity and WORDS["bought"] & set(words[:place])
+            if is_added and is_edit:
                 yield "total", (pick.total or self.item.quantity) + value
-            elif adds and not is_a_target and pick.count:
+            elif is_edit and not phrase.has("swaps") and phrase.says(f"by {words[place]}", "too many"):
+                yield "total", max(self.item.quantity - value, 0)
+            elif is_added and pick.count:
                 yield "count", pick.count + value
-            elif before & WORDS["bought"] and value == self.item.quantity and not phrase.has("removes"):
+            elif is_as_ordered and not phrase.has("removes"):
                 continue
-            elif kind := self._kind(phrase, place, value, pick, is_a_target):
+            elif kind := self._kind(phrase, place, value, pick):
                 yield kind, value
         # "There is a fourth" corrects a count of three.
-        if pick.count and self.role != "edit" and any(ORDINALS.get(word) == pick.count + 1 for word in words):
+        if pick.count and not is_edit and any(ORDINALS.get(word) == pick.count + 1 for word in words):
             yield "count", pick.count + 1
 
-    def _kind(
-        self, phrase: Phrase, place: int, value: int, pick: Pick, is_a_target: bool
-    ) -> Literal["count", "total"] | None:
+    def _kind(self, phrase: Phrase, place: int, value: int, pick: Pick) -> Kind | None:
         """None where a figure could be either."""
-        words, before = phrase.tokens, set(phrase.tokens[:place])
-        is_all_but = phrase.link == "except" and place == 0
-        is_spared = (
-            before & WORDS["keeps"]
-            or {"only", "need"} <= before
-            or (phrase.has("sound") and not phrase.has("negators"))
-        )
-        if is_spared or is_all_but:
+        before = set(phrase.tokens[:place])
+        is_kept = before & WORDS["keeps"] or {"only", "need"} <= before
+        if is_kept or phrase.is_praise or (phrase.link == "except" and place == 0):
             return "total" if value < self.item.quantity else None
-        if self.role == "missing":
-            if phrase.has("negators") or phrase.has("absent") or phrase.has("removes") or "send" in words:
-                return "count"
-            return (
-                "total"
-                if before & WORDS["came"] or phrase.has("present")
-                else "count"
-                if self.is_answer
-                else None
-            )
-        if self.role != "edit":
+        if self.role == "edit":
+            return self._kind_in_an_edit(phrase, place, value, pick)
+        if self.role != "missing":
             return "count"
-        is_bare = (self.is_answer or (pick.count and pick.total is None)) and not phrase.has("wants")
-        is_a_part = (
-            phrase.has("removes") or phrase.has("swaps") or words[place + 1 : place + 2] == ("of",) or is_bare
-        )
-        if value <= self.item.quantity:
-            return "count" if is_a_part and not is_a_target else "total"
-        return (
-            "total"
-            if is_a_target or self.is_answer or (phrase.has("wants") and "only" not in words)
-            else None
-        )
+        if phrase.has("negators") or phrase.has("absent") or phrase.has("removes") or phrase.says("send"):
+            return "count"
+        if before & WORDS["came"] or phrase.has("present"):
+            return "total"
+        return "count" if self.is_answer else None
+
+    def _kind_in_an_edit(self, phrase: Phrase, place: int, value: int, pick: Pick) -> Kind | None:
+        if _is_a_target(phrase, place):
+            return "total"
+        if value > self.item.quantity:
+            return "total" if self.is_answer or (phrase.has("wants") and not phrase.says("only")) else None
+        if phrase.is_request or phrase.says(f"{phrase.tokens[place]} of"):
+            return "count"
+        if phrase.has("wants"):
+            return "total"
+        if self.is_answer or (pick.count and pick.total is None):
+            return "count"
+        # "Four mugs will do" counts the item, and "I have two dogs" does not.
+        counted = phrase.tokens[place + 1 : place + 2]
+        is_something_else = any(is_plural(word) and not nearest(word, self._stems) for word in counted)
+        return None if is_something_else and phrase.is_statement else "total"
 
     def _instead_of_the_quantity(self, about: Sequence[Phrase]) -> list[Reading]:
         """The three of "three instead of five", when five were ordered."""
         for wanted, ordered in pairwise(about) if self.role == "edit" else ():
-            is_the_quantity = any(_value(word) == self.item.quantity for word in ordered.tokens[:3])
+            is_the_quantity = self.item.quantity in map(value_of, ordered.tokens[:3])
             if ordered.link in ("instead", "rather") and is_the_quantity:
                 return [("total", value) for _, value in self._figures(wanted)]
         return []
 
     def _figures(self, phrase: Phrase) -> Iterator[tuple[int, int]]:
         """The place and value of each number that counts something."""
-        name, words = tokens(self.item.name), ("", "", *phrase.tokens, "")
+        name, words = tokens(self.item.name), ("", phrase.link, *phrase.tokens, "")
         for place, word in enumerate(phrase.tokens):
-            two_before, before, after = words[place], words[place + 1], words[place + 3]
-            value = _value(word)
+            two_before, before, _, after = words[place : place + 4]
+            value = value_of(word)
             if word == "half" and before != "in" and self.item.quantity % 2 == 0:
                 value = self.item.quantity // 2
             if (before, word) == ("a", "pair"):
@@ -141,56 +137,46 @@ class Counter:
             is_a_measure = (after in WORDS["units"] and after != "in") or (
                 word.isdigit() and before in ("a", "an", "size", "x") and after not in ("pack", "pair")
             )
-            is_a_pronoun = (
-                word == "one"
-                and after != "of"
-                and (
-                    self._describes(before)
-                    or (two_before in ("the", "a", "an") and before not in WORDS["common"])
-                )
-            )
-            is_turned_down = before in ("not", "from", "than") or (
-                place == 0 and phrase.link in ("instead", "rather")
-            )
+            is_a_pronoun = word == "one" and after != "of" and self._describes(two_before, before)
+            is_turned_down = before in ("not", "from", "than", "instead", "rather")
             is_the_whole = before == "of" or (two_before == "of" and before in WORDS["determiners"])
-            if 0 < value <= MOST and not (
-                is_a_size or is_a_measure or is_a_pronoun or is_turned_down or is_the_whole
-            ):
+            is_no_count = is_a_size or is_a_measure or is_a_pronoun or is_turned_down or is_the_whole
+            if 0 < value <= MOST and not is_no_count:
                 yield place, value
 
-    def _describes(self, word: str) -> bool:
-        """As the word before "one" does in "the blue one" and "a new one"."""
-        adjectives = WORDS["generic"] - WORDS["removes"] - WORDS["swaps"] - WORDS["bought"]
-        return word in adjectives | WORDS["larger"] | WORDS["smaller"] or bool(
-            word and nearest(word, self.stems)
-        )
+    def _describes(self, article: str, word: str) -> bool:
+        """Whether these are the words before "one" in the likes of "the blue one" and "a new one"."""
+        is_unknown_adjective = article in ("the", "a", "an") and word not in WORDS["common"]
+        return is_unknown_adjective or word in _ADJECTIVES or bool(nearest(word, self._stems))
 
     def _implied(self, about: Sequence[Phrase]) -> int | None:
         """The count of "both", "a mug" or "the mugs". A claim pays out unseen, so it needs more."""
         if self.item.quantity == 1:
             return 1
         for phrase in about:
-            words, pairs = phrase.tokens, set(pairwise(phrase.tokens))
-            named = [place for place, word in enumerate(words) if nearest(word, self.stems)]
-            if (
-                phrase.has("everything")
-                and (named or self.is_answer or {"both", "them"} & set(words))
-                and ("at", "all") not in pairs
-            ):
+            words = phrase.tokens
+            named = [place for place, word in enumerate(words) if nearest(word, self._stems)]
+            is_about_these = named or self.is_answer or phrase.says("both", "them")
+            if phrase.has("everything") and is_about_these and not phrase.says("at all"):
                 return self.item.quantity
-            if self.role == "claim" and pairs & {("last", "one"), ("first", "one")}:
+            if self.role == "claim" and phrase.says("last one", "first one"):
                 return 1
-            if not named:
+            if not named or phrase.means_the_rest:
                 continue
-            if not is_plural(words[named[-1]]) and (
-                self.is_answer or {"a", "an"} & set(words[max(named[0] - 2, 0) : named[0]])
-            ):
-                return 1
-            is_definite = self.role in ("back", "edit") and WORDS["determiners"] & set(words[: named[0]])
-            if is_plural(words[named[-1]]) and (self.is_answer or is_definite):
+            before = words[: named[0]]
+            if not is_plural(words[named[-1]]):
+                if self.is_answer or {"a", "an"} & set(before[-2:]):
+                    return 1
+            elif self.is_answer or (self.role in ("back", "edit") and WORDS["determiners"] & set(before)):
                 return self.item.quantity
         return None
 
 
-def _value(word: str) -> int:
+def value_of(word: str) -> int:
+    """0 for a word that is no count."""
     return int(word) if word.isdecimal() and len(word) < 4 else NUMBERS.get(word, 0)
+
+
+def _is_a_target(phrase: Phrase, place: int) -> bool:
+    """Whether the figure is the one in "change it to 3" or "3 in total"."""
+    return phrase.tokens[place - 1 : place] == ("to",) or phrase.says("total")

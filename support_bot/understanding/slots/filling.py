@@ -8,9 +8,10 @@ from support_bot.domain.slots import Slots
 from support_bot.understanding import entities
 from support_bot.understanding.facets import Facets
 from support_bot.understanding.slots.addresses import match_address
-from support_bot.understanding.slots.items import mentions
+from support_bot.understanding.slots.mentions import mentions
 from support_bot.understanding.slots.orders import match_order, typed_orders
 from support_bot.understanding.slots.reasons import match_change, match_condition, match_reason, match_remedy
+from support_bot.understanding.slots.tokens import phrases
 from support_bot.understanding.view import View
 
 
@@ -53,11 +54,9 @@ def _order_slots(said: Utterance, earlier: Slots, view: View) -> dict[str, Any]:
     settled = view.order(earlier.order)
     if not settled or said.slot == "order":
         among = list(view.ask.options) if said.slot == "order" and view.ask else []
-        return {
-            name: value
-            for name, value in match_order(said.text, view, among).items()
-            if not (said.slot and name == "refers_back")
-        }
+        slots = match_order(said.text, view, among)
+        # In an answer, "it" is whatever the bot asked about.
+        return slots | {"refers_back": False} if said.slot else slots
     # Only "the other one", or another order's items, move off an order that is settled.
     if said.slot not in ("confirm", "items") or any(
         each.items for each in mentions(said.text, settled.items)
@@ -69,15 +68,12 @@ def _order_slots(said: Utterance, earlier: Slots, view: View) -> dict[str, Any]:
 
 def _reason_slots(said: Utterance, earlier: Slots, facets: Facets) -> dict[str, Any]:
     found = match_reason(said.text, facets, is_answer=said.slot == "reason")
+    if said.slot in ("", "clarify", "reason"):
+        return {"reason": found.get("reason"), "condition": earlier.condition or found.get("condition")}
     # Outside the request and its own question, a reason counts only if it is plain.
     is_volunteered = said.slot == "confirm" or (said.slot == "order" and not earlier.reason)
-    if said.slot not in ("", "clarify", "reason") and (
-        found.get("reason") == "unclear" or not is_volunteered
-    ):
-        found.pop("reason", None)
-    if said.slot not in ("", "clarify", "reason"):
-        found.pop("condition", None)
-    return found | ({"condition": earlier.condition} if earlier.condition else {})
+    is_plain = is_volunteered and found.get("reason") != "unclear"
+    return {"reason": found.get("reason") if is_plain else None, "condition": earlier.condition}
 
 
 def _remedy(said: Utterance, flow: Flow, earlier: Slots, facets: Facets) -> str | None:
@@ -85,5 +81,10 @@ def _remedy(said: Utterance, flow: Flow, earlier: Slots, facets: Facets) -> str 
         is_open = said.slot in ("", "clarify") or (said.slot in ("items", "variant") and not earlier.remedy)
         return match_change(said.text, facets) if is_open else None
     if said.slot == "variant" or (said.slot in ("order", "email") and earlier.remedy):
+        return None
+    # "One" and "just the lid" answer which items, though the classifier hears "a new one".
+    if said.slot == "items" and not any(
+        each.is_request or len(each.tokens) > 3 for each in phrases(said.text)
+    ):
         return None
     return match_remedy(said.text, facets, is_answer=said.slot == "remedy")

@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 
 from support_bot.domain.conversation import Utterance
-from support_bot.domain.orders import Item, Order
+from support_bot.domain.orders import Item, Order, Product
 from support_bot.domain.slots import Pick, Slots, line_key
 from support_bot.understanding.facets import Facets
 from support_bot.understanding.slots.counts import Role
-from support_bot.understanding.slots.items import foreign_words, match_items, mentions
+from support_bot.understanding.slots.items import foreign_words, match_items
+from support_bot.understanding.slots.mentions import Mention, mentions
 from support_bot.understanding.slots.orders import typed_orders
-from support_bot.understanding.slots.tokens import phrases
+from support_bot.understanding.slots.tokens import is_plural, phrases, tokens
 from support_bot.understanding.slots.variants import match_variant
 from support_bot.understanding.view import View
+from support_bot.understanding.vocabulary import WORDS
 
 # Cosines: at which a word is taken for another name of an item, and by how much that item must lead the next.
 SAME_THING, LEAD = 0.5, 0.1
@@ -26,64 +28,59 @@ def item_picks(
     said: Utterance, flow: str, slots: Slots, order: Order, view: View, facets: Facets
 ) -> list[Pick] | None:
     """The picks, as these words leave them."""
-    # An order's description may name other things in it. A sentence beside its number is the request.
-    says_more = (
-        not any(pick.count for pick in slots.items or ())
-        and typed_orders(said.text, view, is_answer=True)
-        and len(said.text.split()) > 5
-    )
-    if said.slot in ("code", "condition") or (said.slot in ("order", "email") and not says_more):
+    if said.slot in ("code", "condition") or (
+        said.slot in ("order", "email") and not _says_more(said, slots, view)
+    ):
         return slots.items
     earlier, role = slots.items or [], _role(flow, slots)
     if earlier and said.slot in ("reason", "remedy", "variant"):
-        # The items are settled, though such an answer may still give their count.
-        settled = [item for item in order.items if line_key(item) == earlier[0].line]
-        is_open = (
-            not earlier[0].count
-            if said.slot == "remedy"
-            else said.slot == "variant" and not (view.ask and view.ask.options)
-        )
-        picks = (
-            match_items(said.text, settled, earlier, role=role, is_answer=False)
-            if is_open and len(earlier) == 1
-            else None
-        )
+        picks = _recounted(said, earlier, role, order, view)
     else:
         picks = _named(said, flow, earlier, role, order, view, facets)
-    picks = picks if picks is not None and (picks or not earlier) else slots.items
+    if picks is None or (earlier and not picks):
+        picks = slots.items
     return picks and [_with_variant(pick, said, picks, order, view) for pick in picks]
+
+
+def _says_more(said: Utterance, slots: Slots, view: View) -> bool:
+    """An order's description may name other things in it, but a sentence beside its number is the request."""
+    is_counted = any(pick.count for pick in slots.items or ())
+    return (
+        not is_counted and len(said.text.split()) > 5 and bool(typed_orders(said.text, view, is_answer=True))
+    )
 
 
 def _role(flow: str, slots: Slots) -> Role:
     if flow in ("cancel_order", "change_order"):
         return "edit"
-    return (
-        "missing"
-        if slots.reason == "missing"
-        else "claim"
-        if slots.reason in ("damaged", "wrong_item", "unclear")
-        else "back"
-    )
+    if slots.reason == "missing":
+        return "missing"
+    return "claim" if slots.reason in ("damaged", "wrong_item", "unclear") else "back"
+
+
+def _recounted(
+    said: Utterance, earlier: list[Pick], role: Role, order: Order, view: View
+) -> list[Pick] | None:
+    """Once the item is settled, the answer to an open question may still give its count."""
+    lacks_a_count = said.slot == "remedy" and not earlier[0].count
+    was_asked_what_to_change = said.slot == "variant" and not (view.ask and view.ask.options)
+    if len(earlier) > 1 or not (lacks_a_count or was_asked_what_to_change):
+        return None
+    settled = [item for item in order.items if line_key(item) == earlier[0].line]
+    return match_items(said.text, settled, earlier, role=role, is_answer=False)
 
 
 def _named(
     said: Utterance, flow: str, earlier: list[Pick], role: Role, order: Order, view: View, facets: Facets
 ) -> list[Pick] | None:
     text, is_answer = said.text, said.slot == "items"
-    if said.slot == "reason" and "prefer" in text.lower():
-        # What they prefer is what they keep.
-        return None
     was_vague = view.frame and any(each.has("vague") for each in phrases(view.frame.story))
     if is_answer and len(earlier) == 1 and was_vague and _NAME_ALONE.fullmatch(text):
         # After "a few", naming the item again does not mean all of them.
         return earlier
     picks = match_items(text, order.items, earlier, role=role, is_answer=is_answer)
-    is_everything = len(picks or ()) > 1
-    if (
-        not (earlier or is_everything)
-        and said.slot in ("", "items")
-        and (things := foreign_words(text, order.items))
-    ):
+    is_open = not earlier and len(picks or ()) <= 1 and said.slot in ("", "items")
+    if is_open and (things := foreign_words(text, order.items)):
         if alike := _most_alike(things, order.items, view, facets):
             picks = match_items(text, [alike], [], role=role, is_answer=is_answer)
         elif picks or flow == "cancel_order":
@@ -117,63 +114,76 @@ def _most_alike(things: Sequence[str], items: Sequence[Item], view: View, facets
 def _part_to_cancel(text: str, order: Order, picks: list[Pick] | None) -> list[Pick] | None:
     """None for the whole order, and an empty list if it is unclear how much of it is meant."""
     found = mentions(text, order.items)
-    # "The order with the lamp" only says which order, as "the lamp from my order" does not.
-    words = [set(each.phrase.tokens) for each in found]
-    named = [
-        each
-        for each, own in zip(found, words, strict=True)
-        if each.items and (own & {"from", "off", "of"} or not own & {"order", "parcel", "with"})
-    ]
+    named = [each for each in found if each.items and not _describes_the_order(each)]
     if not named:
         return picks if picks == [] else None
     quantities = {line_key(item): item.quantity for item in order.items}
     is_whole = all(pick.count in (None, quantities[pick.line]) and pick.total is None for pick in picks or ())
+    # "The little bag" may fit both of an order's bags, but it means one.
+    is_clear = all(len(each.items) == 1 or any(map(is_plural, each.phrase.tokens)) for each in named)
     names_them_all = {item for each in found if not each.is_kept for item in each.items} == set(order.items)
-    if names_them_all and is_whole and not any(each.is_kept for each in named):
+    is_a_part = any(each.is_kept for each in named)
+    if (
+        names_them_all
+        and is_whole
+        and is_clear
+        and not (is_a_part or any(each.is_wished_for for each in named))
+    ):
         return None
-    return picks if picks and any(each.is_kept or each.phrase.has("removes") for each in named) else []
+    return picks if picks and (is_a_part or any(each.phrase.has("removes") for each in named)) else []
+
+
+def _describes_the_order(mention: Mention) -> bool:
+    """Whether it only says which order: "the order with the lamp", but not "the lamp from my order"."""
+    phrase = mention.phrase
+    return phrase.says("order", "parcel", "with") and not phrase.says("from", "off", "of", "without")
 
 
 def _narrows(text: str, order: Order) -> bool:
-    return any(
-        each.is_kept or each.is_sound or {"only", "just"} & set(each.phrase.tokens)
-        for each in mentions(text, order.items)
-    )
+    return any(each.is_spared or each.phrase.says("only", "just") for each in mentions(text, order.items))
 
 
 def _with_variant(pick: Pick, said: Utterance, picks: Sequence[Pick], order: Order, view: View) -> Pick:
-    items = {line_key(item): item for item in order.items}
-    item = items.get(pick.line)
+    item = next((each for each in order.items if line_key(each) == pick.line), None)
     if not (item and (current := view.sold_as(item))):
         return pick
-    variants, is_answer = view.variants_of(item), said.slot == "variant"
-    others = {items[each.line] for each in picks if each is not pick and each.line in items}
-    # Of several items, each has the words from its own mention up to the next one's.
-    is_its_turn = not is_answer or pick is next((each for each in picks if not each.variant), pick)
-    about = []
-    for mention in mentions(said.text, order.items):
-        is_its_turn = item in mention.items or (is_its_turn and others.isdisjoint(mention.items))
-        is_about_another = (
-            mention.items and item not in mention.items and (mention.is_kept or mention.is_sound)
-        )
-        # In a story, "my tan has faded" names no shade.
-        is_wanted = (
-            is_answer
-            or said.slot in ("remedy", "confirm")
-            or mention.phrase.has("variant_cues")
-            or len(mention.phrase.tokens) <= 3
-        )
-        # "The smaller boots" says which pair, and asks for no other size.
-        is_a_description = said.slot in ("", "items") and _COMPARED.match(" ".join(mention.phrase.tokens))
-        if is_its_turn and is_wanted and not (is_about_another or is_a_description):
-            about.append(f"{mention.phrase.link} {' '.join(mention.phrase.tokens)}")
-    text = said.text if is_answer and not others else ", ".join(about)
+    variants, text = view.variants_of(item), _words_on_its_variant(item, said, picks, order)
     # A correction such as "no, in red" changes what was about to be sent.
-    chosen = next(
-        (each for each in variants if each.variant == pick.variant and said.slot == "confirm"), current
-    )
-    wanted = match_variant(text, chosen, variants, is_answer=is_answer)
-    if not wanted or wanted == current:
+    proposed = [each for each in variants if each.variant == pick.variant and said.slot == "confirm"]
+    wanted = match_variant(text, next(iter(proposed), current), variants, is_answer=said.slot == "variant")
+    if not wanted or wanted == current or _names_another_product(text, wanted, order, view):
         return pick
     # "Two in red" may mean to swap two, or to have only two.
     return Pick(line=pick.line, count=pick.count if pick.total is None else None, variant=wanted.variant)
+
+
+def _words_on_its_variant(item: Item, said: Utterance, picks: Sequence[Pick], order: Order) -> str:
+    """Of several picked items, each has the words from its own mention up to the next one's."""
+    lines = {pick.line for pick in picks}
+    others = {each for each in order.items if each != item and line_key(each) in lines}
+    if said.slot == "variant" and not others:
+        return said.text
+    asked_about = next((pick.line for pick in picks if not pick.variant), line_key(item))
+    is_its_turn = said.slot != "variant" or asked_about == line_key(item)
+    about = []
+    for mention in mentions(said.text, order.items):
+        phrase, words = mention.phrase, " ".join(mention.phrase.tokens)
+        is_its_turn = item in mention.items or (is_its_turn and others.isdisjoint(mention.items))
+        is_about_another = mention.is_spared and mention.items and item not in mention.items
+        # In a story, "my tan has faded" names no shade.
+        is_a_wish = not phrase.is_statement and (phrase.has("variant_cues") or len(phrase.tokens) <= 3)
+        is_heard = is_a_wish or said.slot in ("variant", "remedy", "confirm")
+        # "The smaller boots" says which pair, and asks for no other size.
+        is_a_description = said.slot in ("", "items") and _COMPARED.match(words)
+        if is_its_turn and is_heard and not (is_about_another or is_a_description):
+            about.append(f"{phrase.link} {words}")
+    return ", ".join(about)
+
+
+def _names_another_product(text: str, wanted: Product, order: Order, view: View) -> bool:
+    """Whether the text asks for a sister product, as "the travel mug in red" does of a plain mug."""
+    own = set(tokens(wanted.name))
+    known = {word for name in (wanted.variant, *(item.name for item in order.items)) for word in tokens(name)}
+    unknown = set(tokens(text)) - own - known - WORDS["common"]
+    names = (set(tokens(name)) for name in view.catalogue.named(text))
+    return any(name & own and name & unknown for name in names)

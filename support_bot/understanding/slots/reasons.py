@@ -15,6 +15,8 @@ CLAIMED, STATED, SUSPECTED = 0.5, 0.45, 0.38
 # The answer to the very question needs less, and a hint of use costs only one more question.
 ANSWERED, HINTED = 0.3, 0.15
 MOST_CLAUSES = 12
+# In words. A reason fades in the encoding of anything longer.
+LONGEST_READ_WHOLE = 30
 _TURNED_DOWN = re.compile(
     r"\b(?:(?:no|not) (?:an? )?(?:refund|exchange|replacement|swap)\b|do ?n[o']?t (?:want"
     r"|need) (?:an?|another|to)\b[^,.;]*)",
@@ -29,10 +31,8 @@ _SUPPOSED = re.compile(
 
 def match_reason(text: str, facets: Facets, *, is_answer: bool) -> dict[str, Any]:
     """The reason, and any hint that the goods have been used."""
-    scores, hints = (
-        _labels(_SUPPOSED.sub("", text), facets.reasons),
-        _labels(text, facets.reasons, ("used", "unused")),
-    )
+    scores = _labels(_SUPPOSED.sub("", text), facets.reasons)
+    hints = _labels(text, facets.reasons, ("used", "unused"))
     is_used = hints.get("used", 0) > max(HINTED, hints.get("unused", 0))
     found = {
         "reason": _reason(defaultdict(float, scores), is_answer),
@@ -49,7 +49,9 @@ def hints_at_a_fault(text: str, facets: Facets) -> bool:
 def match_condition(text: str, facets: Facets) -> str | None:
     """Reads the answer to whether the goods meet the shop's condition."""
     scores = _labels(text, facets.reasons, ("used", "unused"))
-    return None if not scores else "unmet" if scores.get("used", 0) > scores.get("unused", 0) else "met"
+    if not scores:
+        return None
+    return "unmet" if scores.get("used", 0) > scores.get("unused", 0) else "met"
 
 
 def match_remedy(text: str, facets: Facets, *, is_answer: bool) -> str | None:
@@ -67,26 +69,21 @@ def match_remedy(text: str, facets: Facets, *, is_answer: bool) -> str | None:
 
 def match_change(text: str, facets: Facets) -> str | None:
     """For an order that has not shipped: "refund" to take items out, and "exchange" to swap them."""
-    said = phrases(re.sub(r"\w+-off\b", "", text))
     if match_remedy(text, facets, is_answer=False) == "exchange":
         return "exchange"
-    return (
-        "refund"
-        if any(
-            each.has("removes") != (each.has("negators") and (each.has("removes") or each.has("wants")))
-            for each in said
-        )
-        else None
-    )
+    for phrase in phrases(re.sub(r"\w+-off\b", "", text)):
+        # "Take it off" and "I don't need it" remove it, but "don't take it off" does not.
+        if phrase.has("removes") != phrase.has("negators") and (phrase.has("removes") or phrase.has("wants")):
+            return "refund"
+    return None
 
 
 def _labels(text: str, facet: Facet, among: tuple[str, ...] = ()) -> dict[str, float]:
     """The best score of each label that wins a clause, or the text as a whole."""
     clauses = [part.text for part in split(text)][:MOST_CLAUSES]
+    is_read_whole = len(clauses) > 1 and len(text.split()) <= LONGEST_READ_WHOLE
     scores: dict[str, float] = {}
-    for piece in (
-        clauses if len(clauses) == 1 or len(text.split()) > 30 else [*clauses, text][: len(clauses) * 2]
-    ):
+    for piece in [*clauses, text] if is_read_whole else clauses:
         label, score = facet.label(piece, among)
         if label != NONE:
             scores[label] = max(score, scores.get(label, 0))
@@ -96,16 +93,11 @@ def _labels(text: str, facet: Facet, among: tuple[str, ...] = ()) -> dict[str, f
 def _reason(scores: defaultdict[str, float], is_answer: bool) -> str | None:
     fault = max((*SHOPS_FAULT, "lost"), key=scores.__getitem__)
     choice = max(("unwanted", "unfit"), key=scores.__getitem__)
-    if scores["accident"] >= STATED or (is_answer and scores["accident"] >= ANSWERED):
+    if scores["accident"] >= (ANSWERED if is_answer else STATED):
         return "accident"
     if is_answer:
-        return (
-            fault
-            if scores[fault] >= max(ANSWERED, scores[choice])
-            else choice
-            if scores[choice] >= ANSWERED
-            else None
-        )
+        best = max(fault, choice, key=scores.__getitem__)
+        return best if scores[best] >= ANSWERED else None
     if scores[fault] >= SUSPECTED:
         is_contradicted = max(scores[choice], scores["accident"]) >= ANSWERED
         return fault if scores[fault] >= CLAIMED and not is_contradicted else "unclear"

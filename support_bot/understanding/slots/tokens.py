@@ -1,13 +1,14 @@
 """Cuts text into comparable words, and into phrases that each say one thing about one item."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from support_bot.domain.names import singular
 from support_bot.understanding.vocabulary import NUMBERS, SHADES, SPELLINGS, WORDS
 
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
@@ -16,9 +17,26 @@ _NOT_PROSE = re.compile(r"\S+@\S+|[$€£] ?\d[\d,.]*|#\s?\w+|\b[a-z]+-\d{3,}\b"
 _CONTRACTION = re.compile(
     r"(?:(?<=ca)|(?<=wo))n['’]t\b|n['’]t\b|\b(?:do|does|did|is|was|are|were|ca|has|have)nt\b"
 )
-_ALL_BUT = re.compile(r"\b(?:all|everything)(?: of them)? (?:but|bar|apart from)\b")
+_EXCEPT = re.compile(
+    r"\b(?:(all|everything|anything|any \w+)(?: of \w+)? (?:but|bar)"
+    r"|apart from|aside from|other than|besides)\b"
+)
 _AND_A_HALF = re.compile(rf"\b(\d+|{'|'.join(NUMBERS)}) and a half(?:s\b|\b)")
 _BREAK = re.compile(r"[,;:()!?+&\n]|\.(?!\d)| [-–—] ")
+_SUBJECTS = ("i", "we", "he", "she", "it", "they", "my", "our")
+_WISHES = (
+    "can",
+    "could",
+    "should",
+    "would",
+    "please",
+    "wants",
+    "needs",
+    "prefer",
+    "prefers",
+    "better",
+    "possible",
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +46,35 @@ class Phrase:
     link: str
 
     def has(self, kind: str) -> bool:
+        """Whether it has a word of one of the vocabulary's classes."""
         return not WORDS[kind].isdisjoint(self.tokens)
+
+    def says(self, *wordings: str) -> bool:
+        """Whether it has any of these words, or runs of words."""
+        text = f" {' '.join(self.tokens)} "
+        return any(f" {wording} " in text for wording in wordings)
+
+    @property
+    def is_request(self) -> bool:
+        return self.has("removes") or self.has("swaps")
+
+    @property
+    def is_statement(self) -> bool:
+        """Whether it only tells how things are, as "my sofa is brown" does."""
+        has_a_subject = self.tokens[0] in _SUBJECTS or self.says("is", "are", "was", "were")
+        return has_a_subject and not (self.has("wants") or self.is_request or self.says(*_WISHES))
+
+    @property
+    def is_praise(self) -> bool:
+        return self.has("sound") and not self.has("negators")
+
+    @property
+    def means_the_rest(self) -> bool:
+        """Whether it asks about what is left over, as "return the others" does."""
+        rest = self.says("other", "others", "rest", "else", "spare", "remaining", "leftover", "the extra")
+        return rest and not (
+            self.is_praise or self.has("keeps") or self.has("stays") or self.says("other day")
+        )
 
 
 @lru_cache(maxsize=4096)
@@ -43,7 +89,7 @@ def tokens(text: str) -> tuple[str, ...]:
 
 def phrases(text: str) -> list[Phrase]:
     found = []
-    for clause in _BREAK.split(_ALL_BUT.sub("all except", _NOT_PROSE.sub(" ", text[:2000].lower()))):
+    for clause in _BREAK.split(_EXCEPT.sub(r"\1 except", _NOT_PROSE.sub(" ", text[:2000].lower()))):
         link, words = "", list[str]()
         for token in tokens(clause):
             if token in WORDS["links"]:
@@ -55,6 +101,11 @@ def phrases(text: str) -> list[Phrase]:
     return [phrase for phrase in found if phrase.tokens]
 
 
+def in_context(words: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    """Each word, between the one before it and the one after."""
+    return zip(("", *words), words, (*words[1:], ""), strict=False)
+
+
 def with_shades(words: Sequence[str], sold: Collection[str]) -> list[str]:
     """Puts the shop's own shade in place of a plain colour that it does not sell: "olive" for "green"."""
     return [
@@ -64,18 +115,13 @@ def with_shades(words: Sequence[str], sold: Collection[str]) -> list[str]:
     ]
 
 
-def stem(token: str) -> str:
-    """The singular and the plural get the same stem, which need not be a word."""
-    return re.sub(r"(?<=[a-z]{3})(?:ies|ie|y|es|e|(?<!s)s)$", "", token)
-
-
 def is_plural(token: str) -> bool:
     return len(token) > 3 and token.endswith("s") and not token.endswith("ss")
 
 
 def nearest(token: str, stems: Collection[str]) -> str | None:
     """The stem that a word means, allowing for a typo in a longer one."""
-    if (own := stem(token)) in stems:
+    if (own := singular(token)) in stems:
         return own
     # "Cancle" is a slip for "cancel", however near it is to "candle".
     if len(token) < 5 or not token.isalpha() or _is_like_a_common_word(token):

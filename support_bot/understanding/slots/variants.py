@@ -2,62 +2,41 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import product
 
+from support_bot.domain.names import singular
 from support_bot.domain.orders import Product
-from support_bot.understanding.slots.tokens import Phrase, nearest, phrases, stem, tokens, with_shades
-from support_bot.understanding.vocabulary import MEASURES, NUMBERS, SIZES, WORDS
+from support_bot.understanding.slots.counts import value_of
+from support_bot.understanding.slots.sizes import Value, stepped, unit_of, with_measures, without_measures
+from support_bot.understanding.slots.tokens import Phrase, in_context, nearest, phrases, tokens, with_shades
+from support_bot.understanding.vocabulary import NUMBERS, SHADES, WORDS
 
-Value = tuple[str, ...]
+_COLOURS = {"black", "orange", *SHADES}.union(*SHADES.values())
+_TINTS = {"light", "dark", "pale", "bright", "deep", "hot", "neon", "pastel"}
+_PLAIN = WORDS["common"] | WORDS["generic"] | WORDS["variant_cues"]
+# In a story, "small" is wanted only after one of these: "for a small", but not "it came up small".
+_BEFORE_A_SIZE = {"", "a", "an", "size", *WORDS["determiners"], *WORDS["variant_cues"]} - {"is", "up"}
 
 
 def match_variant(
     text: str, current: Product, variants: Sequence[Product], *, is_answer: bool
 ) -> Product | None:
     """An option that the text does not change stays as it is. None unless just one variant fits."""
-    said = [_wanted_words(phrase, current, is_answer) for phrase in phrases(text)]
-    own = _values(current)
-    alike = [each for each in variants if len(_values(each)) == len(own)]
-    sold = {word for each in alike for word in tokens(each.variant)}
-    said = [_with_measures(with_shades(words, sold) if is_answer else words, own) for words in said]
-    wanted: dict[int, list[Value]] = {}
-    for place, value in enumerate(own):
-        choices = list(dict.fromkeys(_values(each)[place] for each in alike))
-        others = [other for at, other in enumerate(own) if at != place]
-        about_it = [_without_measures_of(others, value, words) for words in said]
-        # In an answer, "medium, and the shorter length" keeps its size.
-        is_kept = (
-            is_answer
-            and len(own) > 2
-            and any(value in _longest(list(map(stem, words)), choices) for words in about_it)
-        )
-        if found := _named(about_it, value, choices, others) or (
-            not is_kept and _stepped(said, value, choices)
-        ):
-            wanted[place] = found
-    # One figure cannot change two options.
-    figures = [word for found in wanted.values() for word in found[0] if word[0].isdigit()]
-    if any(figures.count(figure) > max(1, sum(words.count(figure) for words in said)) for figure in figures):
+    own, clauses = _values(current), phrases(text)
+    alike = {values: each for each in reversed(variants) if len(values := _values(each)) == len(own)}
+    sold = {word for each in alike.values() for word in tokens(each.variant)}
+    said = [_wanted_words(phrase, current, sold, is_answer=is_answer) for phrase in clauses]
+    said = [with_measures(with_shades(words, sold) if is_answer else words, own) for words in said]
+    wanted = _changes(said, own, list(reversed(alike)), is_answer=is_answer)
+    # "Moss, or else grey" gives a second choice.
+    has_second_choice = any(phrase.link in ("or", "otherwise") for phrase in clauses)
+    if not wanted or (any(len(found) > 1 for found in wanted.values()) and not has_second_choice):
         return None
-    if not wanted:
+    combinations = product(*(wanted.get(place, [value]) for place, value in enumerate(own)))
+    fitting = [alike[values] for values in combinations if values in alike]
+    if not fitting or _asks_for_more(said, current, fitting, is_answer=is_answer):
         return None
-    fitting = [each for each in alike if all(_values(each)[at] in found for at, found in wanted.items())]
-    kept = [
-        each
-        for each in fitting
-        if all(at in wanted or _values(each)[at] == own[at] for at in range(len(own)))
-    ]
-    if any(len(found) > 1 for found in wanted.values()):
-        # "Moss, or else grey" gives a second choice.
-        if not any(phrase.link in ("or", "otherwise") for phrase in phrases(text)):
-            return None
-        kept.sort(
-            key=lambda each: (
-                not is_in_stock(each),
-                [found.index(_values(each)[at]) for at, found in wanted.items()],
-            )
-        )
-    return kept[0] if kept else None
+    return next(filter(is_in_stock, fitting), fitting[0])
 
 
 def is_in_stock(product: Product, quantity: int = 1) -> bool:
@@ -65,38 +44,80 @@ def is_in_stock(product: Product, quantity: int = 1) -> bool:
     return product.stock >= quantity if product.stock is not None else product.available is not False
 
 
-def _values(product: Product) -> list[Value]:
+def _values(product: Product) -> tuple[Value, ...]:
     values = [value for _, value in product.options] or re.split(r" / |, | - ", product.variant)
-    return [tuple(map(stem, tokens(value))) for value in values]
+    return tuple(tuple(map(singular, tokens(value))) for value in values)
 
 
-def _wanted_words(phrase: Phrase, current: Product, is_answer: bool) -> list[str]:
+def _wanted_words(phrase: Phrase, current: Product, sold: set[str], *, is_answer: bool) -> list[str]:
     """Leaves out what is turned down ("not red"), complained of ("too small") or counted ("2 of them")."""
-    name = {stem(word) for word in tokens(current.name)}
-    if phrase.link in ("instead", "rather") and phrase.tokens[0] in ("of", "than"):
+    if phrase.link == "except" or (
+        phrase.link in ("instead", "rather") and phrase.tokens[0] in ("of", "than")
+    ):
         return []
-    kept = []
-    for (before, word), after in zip(pairwise(("", *phrase.tokens)), (*phrase.tokens[1:], ""), strict=True):
-        if word in ("not", "no") and (after in WORDS["determiners"] or after not in WORDS["common"]):
-            break
-        is_a_count = word.isdigit() and (
-            after in ("of", "pair", "pairs")
-            or (
-                stem(after) in name
-                and before != "size"
-                and not is_answer
-                and before not in WORDS["determiners"] | {"a"}
-            )
-        )
-        if (
-            word in NUMBERS
-            and (after in WORDS["units"] or before in ("size", "a", "an"))
-            and after not in ("size", "sizes")
+    name, kept = set(map(singular, tokens(current.name))), []
+    for before, word, after in in_context(phrase.tokens):
+        if word in ("not", "no") and (
+            after in WORDS["determiners"] or after not in WORDS["common"] - WORDS["wants"]
         ):
-            word = str(NUMBERS[word])
-        if not (is_a_count or (before in WORDS["degree"] and word in SIZES)):
-            kept.append(word)
+            break
+        counts_the_item = (
+            singular(after) in name and not is_answer and before not in ("size", "a", *WORDS["determiners"])
+        )
+        is_a_count = word.isdigit() and (after in ("of", "pair", "pairs") or counts_the_item)
+        is_asked_for = (
+            is_answer or before in _BEFORE_A_SIZE | sold or singular(before) in name or value_of(before)
+        )
+        is_a_complaint = word in ("s", "l") and (before in WORDS["degree"] or not is_asked_for)
+        is_a_size = (after in WORDS["units"] or before in ("size", "a", "an")) and after not in (
+            "size",
+            "sizes",
+        )
+        if not (is_a_count or is_a_complaint):
+            kept.append(str(NUMBERS.get(word, word)) if is_a_size else word)
     return kept
+
+
+def _changes(
+    said: list[list[str]], own: Sequence[Value], sold: Sequence[Sequence[Value]], *, is_answer: bool
+) -> dict[int, list[Value]]:
+    """The values that the words ask for, by the place of their option."""
+    wanted = {}
+    for place, value in enumerate(own):
+        choices = list(dict.fromkeys(values[place] for values in sold))
+        others = [*own[:place], *own[place + 1 :]]
+        other_units = set(map(unit_of, others)) - {"", *value}
+        about_it = [without_measures(words, other_units) for words in said]
+        # In an answer, "medium, and the shorter length" keeps its size.
+        is_repeated = any(value in _longest(list(map(singular, words)), choices) for words in about_it)
+        found = _named(about_it, value, choices, others)
+        if not found and not (is_answer and is_repeated and len(own) > 2):
+            found = stepped(said, value, choices)
+        if found:
+            wanted[place] = found
+    # One figure cannot change two options.
+    figures = [word for found in wanted.values() for word in found[0] if word[0].isdigit()]
+    is_reused = any(
+        figures.count(each) > max(1, sum(words.count(each) for words in said)) for each in figures
+    )
+    return {} if is_reused else wanted
+
+
+def _asks_for_more(
+    said: list[list[str]], current: Product, fitting: Sequence[Product], *, is_answer: bool
+) -> bool:
+    """Whether the words hold an option that no fitting variant has, as "navy green" does beside Navy."""
+    known = {word for each in (current, *fitting) for word in tokens(f"{each.name} {each.variant}")}
+    known |= {colour for colour, shades in SHADES.items() if shades & known}
+    units = set(map(unit_of, _values(current))) - {""}
+    for before, word, after in (each for words in said for each in in_context(words)):
+        is_a_colour = word in _COLOURS or (word in _TINTS and after in _COLOURS)
+        is_a_measure = word[0].isdigit() and after in units
+        # The "beef" of "change it to beef 6 kg".
+        is_a_target = before in WORDS["towards"] and after in known and word not in _PLAIN and not is_answer
+        if word not in known and (is_a_colour or is_a_measure or is_a_target):
+            return True
+    return False
 
 
 def _named(said: list[list[str]], own: Value, choices: list[Value], others: list[Value]) -> list[Value]:
@@ -107,17 +128,18 @@ def _named(said: list[list[str]], own: Value, choices: list[Value], others: list
     found: list[Value] = []
     for words in said:
         stems = [
-            nearest(word, known) or stem(word)
+            nearest(word, known) or singular(word)
             for word in _without(words, [value for value in others if len(value) > 1])
         ]
         if (whole := _longest(stems, choices)) and (rest := [each for each in whole if each != own]):
             found += rest
             continue
         heard = (set(_without(stems, [own])) & known) - set(own) - shared
+        # The most words heard wins, and then the fewest left unsaid.
         scores = {
-            choice: len(heard & set(choice)) - len(set(choice) - heard - set(own) - shared) / 10
+            choice: (len(heard & set(choice)), -len(set(choice) - heard - set(own) - shared))
             for choice in choices
-            if heard & set(choice) and choice != own
+            if heard & set(choice)
         }
         best = [choice for choice, score in scores.items() if score == max(scores.values())]
         found += [choice for choice in best if _figures_agree(choice, own, stems)]
@@ -148,61 +170,3 @@ def _without(words: Sequence[str], values: list[Value]) -> list[str]:
     for value in values:
         text = text.replace(f" {' '.join(value)} ", " ")
     return text.split()
-
-
-def _stepped(said: list[list[str]], own: Value, choices: list[Value]) -> list[Value]:
-    """The value that "a size up" or "two sizes smaller" means, if this option is a size."""
-    ranks = {choice: rank for choice in choices if (rank := _rank(choice)) is not None}
-    if len(ranks) < len(choices) or len(choices) < 2:
-        return []
-    ordered = sorted(choices, key=ranks.__getitem__)
-    for words in said:
-        pairs = set(pairwise(words))
-        sized = {
-            word for word in words if word not in ("up", "down") or {"size", "sizes", "next"} & set(words)
-        }
-        direction = bool(sized & WORDS["larger"]) - bool(sized & WORDS["smaller"])
-        if direction and "than" not in words:
-            steps = 2 if pairs & {("two", "sizes"), ("2", "sizes")} else 1
-            # Where a shop has half sizes, "a size up" is two of them.
-            whole = [
-                each
-                for each in ordered
-                if ranks[each] == ranks[own] + direction * steps and "half" not in words
-            ]
-            has_halves = any(rank % 1 == 0.5 for rank in ranks.values()) and len(own) == 1
-            place = ordered.index(own) + direction * steps
-            return (
-                whole
-                if has_halves and whole and "next" not in words
-                else ordered[place : place + 1]
-                if place >= 0
-                else []
-            )
-    return []
-
-
-def _rank(value: Value) -> float | None:
-    """Sizes in figures or in letters can be put in order. Colours cannot."""
-    figure = next((word for word in value if word[0].isdigit()), None)
-    if figure:
-        return float(figure) * (1000 if {"l", "kg"} & set(value) else 1)
-    return next((SIZES.index(word) for word in value if word in SIZES), None)
-
-
-def _with_measures(words: list[str], own: list[Value]) -> list[str]:
-    """Writes "34 waist", "waist 34" and "34 x 32" as the shop does: 34 w, 32 l."""
-    text, units = " ".join(words), [value[1] for value in own if len(value) == 2 and value[0][0].isdigit()]
-    if len(units) == 2:
-        text = re.sub(r"\b(\d+) (?:x|by) (\d+)\b", rf"\1 {units[0]} \2 {units[1]}", text)
-    elif units == ["l"]:
-        text = re.sub(r"\b(\d+) (?:x|by) (\d+)\b", r"\1 \2 l", text)
-
-    for word, unit in MEASURES.items() if units else ():
-        text = re.sub(rf"\b(\d+)(?: inch)? {word}\b|\b{word}(?: to| of| a)* (\d+)\b", rf"\1\2 {unit}", text)
-    return text.split()
-
-
-def _without_measures_of(others: list[Value], own: Value, words: list[str]) -> list[str]:
-    units = {value[-1] for value in others if len(value) == 2 and value[0][0].isdigit()} - set(own)
-    return re.sub(rf"\b\d+ (?:{'|'.join(units)})\b", "", " ".join(words)).split() if units else words
