@@ -33,10 +33,11 @@ _POSTCODE = re.compile(
     r"|\d{4} ?(?-i:[A-Z]{2})|\d{4,6}(?:-\d{3,4})?)\b",
     re.I,
 )
-# A state such as OR or ME is written in capitals, and is no prose.
+# A state such as OR or ME is written in capitals, and is no prose. Nor is the "and" of "Brighton and Hove".
 _END = re.compile(
     r"[!?()]|\.(?:\s+|$)(?<!\bSt\. )(?<!\bCo\. )(?<!\bApt\. )|\n\n|\S+@| [-–—] "
-    rf"|\b(?!(?-i:ME)\b)(?:{_any_of('prose')}|and(?! (?-i:[A-Z][a-z]))|many thanks|(?:\w+ )?regards|best wishes)\b",
+    rf"|\b(?!(?-i:ME)\b)(?:{_any_of('prose')}|and(?! (?-i:[A-Z][a-z]))"
+    r"|many thanks|(?:\w+ )?regards|best wishes)\b",
     re.I,
 )
 _FILLER = re.compile(

@@ -40,23 +40,17 @@ def match_items(
     ):
         return [Pick(line=line_key(item), count=item.quantity) for item in rest] or None
     if not chosen:
-        # With one line, "one of the two mugs is fine" sets a count apart, and not the line.
-        left = still_picked or (rest if len(items) > 1 else items)
-        is_implied = len(items) == 1 or still_picked or any(each.is_kept for each in found)
-        if not is_implied or (len(left) > 1 and not (still_picked and spared)):
-            return None
-        chosen = {item: [] for item in left}
+        chosen = {item: [] for item in _implied(found, items, rest, still_picked)}
+    is_mixed = role == "edit" and len(chosen) > 1 and any(each.phrase.has("swaps") for each in wanted)
     picks = []
-    for item, own in chosen.items():
-        about = (
-            own
-            if len(chosen) > 1
-            else [e.phrase for e in found if e.phrase in own or e.items in ((), (item,))]
+    for item, about in chosen.items():
+        if len(chosen) == 1:
+            about = [each.phrase for each in found if each.phrase in about or each.items in ((), (item,))]
+        pick = Counter(item, role, is_answer).counted(
+            known.get(line_key(item), Pick(line=line_key(item))), about
         )
-        before = known.get(line_key(item), Pick(line=line_key(item)))
-        pick = Counter(item, role, is_answer).counted(before, about)
-        # One line may be taken out while another is swapped.
-        if role == "edit" and len(chosen) > 1 and pick.count and any(each.has("removes") for each in own):
+        # A total tells the flow that this line is taken out, while another is swapped.
+        if is_mixed and pick.count and any(phrase.has("removes") for phrase in about):
             pick = pick.model_copy(update={"total": item.quantity - pick.count})
         picks.append(pick)
     return picks or None
@@ -70,15 +64,22 @@ def foreign_words(text: str, items: Sequence[Item]) -> list[str]:
     return [thing for each in found for thing in things(each.phrase.tokens)]
 
 
+def _implied(
+    found: list[Mention], items: Sequence[Item], rest: list[Item], picked: list[Item]
+) -> Sequence[Item]:
+    """What a text that picks no item is about. `rest` and `picked` leave out those that it spares."""
+    if len(items) == 1:
+        return items
+    if picked:
+        return picked if len(picked) == 1 or len(rest) < len(items) else ()
+    return rest if len(rest) == 1 and any(each.is_kept for each in found) else ()
+
+
 def _is_set_apart(mention: Mention, role: Role) -> bool:
     """Whether it may name what is all right: "I only need the lamp", or "the lamp came" of a short parcel."""
     phrase = mention.phrase
-    if (
-        phrase.has("negators")
-        or phrase.has("absent")
-        or phrase.is_request
-        or any(map(value_of, phrase.tokens))
-    ):
+    is_counted = any(map(value_of, phrase.tokens))
+    if is_counted or phrase.has("negators") or phrase.has("absent") or phrase.is_request:
         return False
     if role == "edit":
         return mention.is_wished_for and phrase.says("only", "just") and not phrase.says("in", "to", "for")

@@ -28,9 +28,8 @@ def item_picks(
     said: Utterance, flow: str, slots: Slots, order: Order, view: View, facets: Facets
 ) -> list[Pick] | None:
     """The picks, as these words leave them."""
-    if said.slot in ("code", "condition") or (
-        said.slot in ("order", "email") and not _says_more(said, slots, view)
-    ):
+    only_finds_the_order = said.slot in ("order", "email") and not _says_more(said, slots, view)
+    if only_finds_the_order or said.slot in ("code", "condition"):
         return slots.items
     earlier, role = slots.items or [], _role(flow, slots)
     if earlier and said.slot in ("reason", "remedy", "variant"):
@@ -45,9 +44,8 @@ def item_picks(
 def _says_more(said: Utterance, slots: Slots, view: View) -> bool:
     """An order's description may name other things in it, but a sentence beside its number is the request."""
     is_counted = any(pick.count for pick in slots.items or ())
-    return (
-        not is_counted and len(said.text.split()) > 5 and bool(typed_orders(said.text, view, is_answer=True))
-    )
+    is_a_sentence = len(said.text.split()) > 5
+    return is_a_sentence and not is_counted and bool(typed_orders(said.text, view, is_answer=True))
 
 
 def _role(flow: str, slots: Slots) -> Role:
@@ -123,12 +121,8 @@ def _part_to_cancel(text: str, order: Order, picks: list[Pick] | None) -> list[P
     is_clear = all(len(each.items) == 1 or any(map(is_plural, each.phrase.tokens)) for each in named)
     names_them_all = {item for each in found if not each.is_kept for item in each.items} == set(order.items)
     is_a_part = any(each.is_kept for each in named)
-    if (
-        names_them_all
-        and is_whole
-        and is_clear
-        and not (is_a_part or any(each.is_wished_for for each in named))
-    ):
+    wants_some = is_a_part or any(each.is_wished_for for each in named)
+    if names_them_all and is_whole and is_clear and not wants_some:
         return None
     return picks if picks and (is_a_part or any(each.phrase.has("removes") for each in named)) else []
 
