@@ -54,7 +54,7 @@ class Found:
 
 
 def search(connection: Connection, text: str, most: int = 50) -> list[Found]:
-    """The conversations that hold every term, and matched most lately. Words in double quotes are one term."""
+    """Conversations that hold every term, up to the `most` latest matches. A quoted phrase is one term."""
     terms = terms_of(text)
     if not terms:
         raise InputError("Give an email, an order number, a reference or some words to search for.")
