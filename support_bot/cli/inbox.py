@@ -71,7 +71,7 @@ def show(context: typer.Context, reference: Id, as_json: JsonOption = False, sho
         if staff.as_json:
             print_json(inbox_views.case_as_json(case))
         else:
-            inbox_views.show_case(case, staff.inbox.executor.shop)
+            inbox_views.show_case(case, staff.inbox.executor)
 
 
 @app.command()

@@ -10,9 +10,11 @@ from typing import Any
 from rich.text import Text
 
 from support_bot.cli.common import console, local_time
+from support_bot.domain.order_state import OrderState
 from support_bot.domain.records import BEFORE_SHIPPING, PRIORITIES, Action, Message, Record, Ticket
 from support_bot.domain.text import printable
 from support_bot.errors import BackendError
+from support_bot.ledger.executor import Executor
 from support_bot.shop.shop import Shop
 from support_bot.staff.cases import (
     TASKS,
@@ -137,7 +139,8 @@ def show_found(found: Sequence[Found], shop: Shop, limit: int) -> None:
     _print([*lines, Text(more + hint, "dim")])
 
 
-def show_case(case: Case, shop: Shop) -> None:
+def show_case(case: Case, executor: Executor) -> None:
+    shop = executor.shop
     subject, now = case.subject, shop.clock()
     who = f"signed in as {case.customer}" if case.customer else "not signed in"
     advice = by_hand_advice(case, shop) if has_only_phone(case.contact) else ""
@@ -150,7 +153,7 @@ def show_case(case: Case, shop: Shop) -> None:
         "Decision": _decision(subject, shop) if subject else [],
         "Private notes": [f"{each.author}: {each.text}" for each in case.activity if each.kind == "note"],
         "What the bot tried": case.tried,
-        "Orders": [_order(shop, number) for number in case.orders],
+        "Orders": [_order(executor, number) for number in case.orders],
         "Also in this conversation": [
             f"{each.id}  {_state(each)}: {gist(each)}" for each in others if each != subject
         ],
@@ -226,15 +229,18 @@ def _decision(record: Ticket | Action, shop: Shop) -> list[str]:
     return [text for text in (decided, record.note) if text]
 
 
-def _order(shop: Shop, number: str) -> str:
+def _order(executor: Executor, number: str) -> str:
     try:
-        order = shop.backend.order(number)
+        order = executor.shop.backend.order(number)
     except BackendError as error:
         return f"{number}: cannot be read. {error}"
     if not order:
         return f"{number}: no such order"
-    items = ", ".join(f"{item.quantity} × {item.name}" for item in order.items)
-    facts = (order.status, f"placed {order.placed}", f"{order.total} {order.currency}", order.email, items)
+    with executor.reading() as records:
+        state = OrderState(order, records.ledger(order))
+    items = ", ".join(f"{item.quantity} × {item.name}" for item in state.items)
+    total = f"{state.current_total} {order.currency}"
+    facts = (state.status, f"placed {order.placed}", total, order.email, items)
     return f"{order.number}: {', '.join(filter(None, facts))}"
 
 

@@ -54,6 +54,13 @@ def test_an_edit_says_what_to_remove_and_refund(ask, command):
     assert "to do: Remove 1 × Herb Pot (HP) from 1002.\n      to do: Refund 12.50 USD on 1002." in listed
 
 
+def test_a_case_shows_its_order_as_a_finished_edit_left_it(ask, command):
+    action, _ = ask("ben", "Please remove the herb pot from my order", "yes")
+    command("inbox", "done", action)
+
+    assert "40.00 USD, ben@example.com, 1 × Linen Shirt - M\n" in command("inbox", "show", action)[1]
+
+
 def test_a_returns_note_is_shown_while_it_waits_for_the_parcel(talk, command):
     (action,) = talk("I want to return ORD-13579, I don't need it", "yes", who="sam").actions
 
