@@ -12,11 +12,13 @@ from support_bot.knowledge.article import Article
 from support_bot.knowledge.base import KnowledgeBase
 from support_bot.knowledge.products.advisor import MOST_COMPARED, Advisor
 from support_bot.knowledge.products.answer import ProductAnswer, Say, joined
+from support_bot.knowledge.products.browsing import Browser
 from support_bot.knowledge.products.catalogue import Catalogue, Listing, in_order
+from support_bot.knowledge.products.clauses import asks, parts_of
 from support_bot.knowledge.products.facts import FactTeller
 from support_bot.knowledge.products.mentions import MentionFinder
 from support_bot.knowledge.products.pages import Library
-from support_bot.knowledge.products.question import Question, asks, parts_of, read
+from support_bot.knowledge.products.question import Question, read
 from support_bot.knowledge.products.scope import is_plainly_elsewhere, sounds_elsewhere
 from support_bot.knowledge.products.stock import StockTeller
 from support_bot.knowledge.products.words import aspects, says, terms
@@ -43,7 +45,8 @@ class ProductKnowledge:
         self._today = today
         self._lock = threading.Lock()
         self._indexed = Catalogue(())
-        self._advising: tuple[tuple[Article, ...], Advisor] | None = None
+        # The advisor, after the catalogue and the articles that it was made from.
+        self._advising: tuple[tuple[Catalogue, Sequence[Article]], Advisor] | None = None
 
     def named(self, text: str) -> list[str]:
         """The names of the products that the text mentions."""
@@ -164,17 +167,15 @@ class ProductKnowledge:
     def _advisor(self) -> Advisor:
         catalogue, articles = self._catalogue(), self._articles.articles
         with self._lock:
-            if (
-                not self._advising
-                or self._advising[0] != articles
-                or self._advising[1].catalogue is not catalogue
-            ):
-                facts = FactTeller(
-                    Library(articles, catalogue, self._finder(catalogue)), self._encoder, self._say
-                )
-                stock = StockTeller(catalogue, self._say, self._today)
-                self._advising = articles, Advisor(catalogue, stock, facts, self._say, self._has_article)
+            if not self._advising or self._advising[0] != (catalogue, articles):
+                self._advising = (catalogue, articles), self._new_advisor(catalogue, articles)
             return self._advising[1]
+
+    def _new_advisor(self, catalogue: Catalogue, articles: Sequence[Article]) -> Advisor:
+        facts = FactTeller(Library(articles, catalogue, self._finder(catalogue)), self._encoder, self._say)
+        stock = StockTeller(catalogue, self._say, self._today)
+        browser = Browser(catalogue, stock, self._say)
+        return Advisor(catalogue, stock, browser, facts, self._say, self._has_article)
 
 
 def _in_focus(focus: Sequence[str], catalogue: Catalogue) -> list[Listing]:

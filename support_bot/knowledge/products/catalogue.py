@@ -41,8 +41,12 @@ class Listing:
 
     @cached_property
     def text(self) -> str:
-        """In lower case, for searching."""
+        """All but its variants, in lower case."""
         return ". ".join((self.name, self.category, *self.variants[0].tags, self.description)).casefold()
+
+    @cached_property
+    def searchable(self) -> str:
+        return " ".join((self.text, *(each.variant.casefold() for each in self.variants)))
 
     @cached_property
     def category(self) -> str:

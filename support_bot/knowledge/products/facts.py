@@ -8,9 +8,9 @@ from itertools import accumulate
 from support_bot.encoder import Encoder
 from support_bot.knowledge.products.answer import ProductAnswer, Say, joined
 from support_bot.knowledge.products.catalogue import Listing
+from support_bot.knowledge.products.clauses import asking_clause
 from support_bot.knowledge.products.pages import Fact, Library, Section, own_facts, sections_in
-from support_bot.knowledge.products.question import asking_clause
-from support_bot.knowledge.products.ranking import Sentences
+from support_bot.knowledge.products.ranking import ENOUGH_COVERAGE, Sentences
 from support_bot.knowledge.products.sizing import chart_row, whole_chart
 from support_bot.knowledge.products.variants import choose
 from support_bot.knowledge.products.words import WORDS, aspects, models, says, stems, terms, without
@@ -71,9 +71,9 @@ class FactTeller:
         """For each product, what it says on the point in question, or else what the others do not say."""
         point = without(question, "compare")
         if aspects(question, "asks") or 0 < len(terms(point)) <= 2:
-            found = [self._own(each).answering(question)[:1] for each in listings]
+            found = [self._own(each).answering(question) for each in listings]
             if any(found):
-                return [_run_on(facts) for facts in found]
+                return [_run_on(quote.facts[:1]) if quote else "" for quote in found]
         pages = [own_facts(each) for each in listings]
         shared = set.intersection(*({fact.text for fact in page} for page in pages))
         return [_run_on(_opening([fact for fact in page if fact.text not in shared])) for page in pages]
@@ -82,15 +82,16 @@ class FactTeller:
         if says(question, "overview") and not terms(without(question, "overview")):
             return _opening(own_facts(listing))
         readings = dict.fromkeys((asking_clause(question), question))
-        # Its own page outranks advice that is written for all of its kind.
-        for reading in readings:
-            if facts := self._own(listing).answering(reading):
+        own = next(filter(None, map(self._own(listing).answering, readings)), None)
+        # Its own page outranks advice that is written for all of its kind, if it speaks to the question.
+        if own and own.evidence.coverage >= ENOUGH_COVERAGE:
+            return own.facts
+        quotes = filter(None, map(self._borrowed(listing).answering, readings))
+        for quote in sorted(quotes, key=lambda each: -each.evidence.similarity):
+            facts = [each for each in quote.facts if not _is_of_other_variant(each, question, listing)]
+            if facts and not (own and own.evidence.similarity >= quote.evidence.similarity):
                 return facts
-        for reading in readings:
-            facts = self._borrowed(listing).answering(reading)
-            if facts := [each for each in facts if not _is_of_other_variant(each, reading, listing)]:
-                return facts
-        return []
+        return own.facts if own else []
 
     def _charted(self, listing: Listing) -> Iterator[Section]:
         """Where its size chart may be, likeliest first."""

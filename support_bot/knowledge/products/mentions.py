@@ -19,6 +19,7 @@ _DESCRIPTIVE = (
     WORDS["colour"] | WORDS["packaging"] | {"small", "medium", "large", "size", "new", "best", "gift"}
 )
 _DEFINITE = ("the", "your", "these", "those", "this")
+_OPENING_WORDS = FILLER | WORDS["determiner"]
 # More words than this between two parts of a name make them two mentions.
 _LONGEST_GAP = 3
 MOST_MENTIONS = 30
@@ -46,6 +47,8 @@ class Mention:
     after: str = ""
     # It names a model that the shop lacks, and `listings` are that model's relatives.
     is_missing: bool = False
+    # Its phrase opens with a word such as "the", which points at one product.
+    is_definite: bool = False
     # The variant, when it is named by its SKU.
     variant: str = ""
 
@@ -83,7 +86,10 @@ class MentionFinder:
             inner = [each for each in judged if each not in others]
             if all(len(each.words) < len(wider.words) or not each.strength for each in inner):
                 judged = sorted([*others, wider], key=lambda each: each.start)
-        return [*self._skus(text)] or _with_neighbours(judged, text)
+        return [
+            replace(each, is_definite=each.strength is Strength.FULL or _is_definite(text[: each.start]))
+            for each in [*self._skus(text)] or _with_neighbours(judged, text)
+        ]
 
     def _described(self, said: list[Token]) -> Iterator[Mention]:
         """Phrases such as `the stuffed rabbit`, in the words that open a product's description."""
@@ -205,6 +211,12 @@ def _with_neighbours(mentions: list[Mention], text: str) -> list[Mention]:
                 continue
         found.append(mention)
     return found[::-1]
+
+
+def _is_definite(before: str) -> bool:
+    """By the nearest word before the name that does not describe it."""
+    opening = next((token.word for token in reversed(tokens(before)) if token.word in _OPENING_WORDS), "")
+    return opening in _DEFINITE
 
 
 def _categories(mention: Mention) -> set[str]:

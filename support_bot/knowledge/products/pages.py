@@ -90,27 +90,36 @@ class Library:
 
     def facts_on(self, listing: Listing) -> list[Fact]:
         about = [each for each in self.sections if self.is_about(each, listing)] or self._by_material(listing)
-        facts = []
-        for section in about:
-            # A table's rows are for other sizes and products, unless they name this one.
-            prose = [block for block in section.blocks if not block.rows]
-            own = [each for each in _sentences(prose) if not self._is_of_others(each, listing)]
-            whole = " ".join(own)
-            is_care = (
-                "care" in aspects(f"{section.heading} {whole}", "tells") and len(whole) <= LONGEST_SECTION
-            )
-            # One of several steps is no answer. The search of articles gives them all.
-            if not is_care and section.has_steps:
-                continue
-            label = f"{section.heading}: " if section.heading else ""
-            facts += [Fact(label + each, whole if is_care else each, section.source) for each in own]
+        facts = [fact for section in about for fact in self._prose(section, listing)]
         noun = noun_of(listing.name)
         for section in self.sections:
             blocks = [block for block in section.blocks if block.rows or section not in about]
-            if not section.has_steps and any(noun in block.text.casefold() for block in blocks):
-                named = (each for each in _sentences(blocks) if listing in self._named_in(each))
-                facts += [Fact(each, each, section.source) for each in named]
+            if not section.has_steps and any(noun in _searchable(block) for block in blocks):
+                facts += [Fact(each, each, section.source) for each in self._naming(blocks, listing)]
         return [each for each in facts if not says(each.text, "elsewhere")][:MOST_BORROWED]
+
+    def _prose(self, section: Section, listing: Listing) -> list[Fact]:
+        """Without its tables, whose rows may be for other sizes and products."""
+        prose = [block for block in section.blocks if not block.rows]
+        own = [each for each in _sentences(prose) if not self._is_of_others(each, listing)]
+        whole = " ".join(own)
+        is_care = "care" in aspects(f"{section.heading} {whole}", "tells") and len(whole) <= LONGEST_SECTION
+        # One of several steps is no answer. The search of articles gives them all.
+        if section.has_steps and not is_care:
+            return []
+        label = f"{section.heading}: " if section.heading else ""
+        return [Fact(label + each, whole if is_care else each, section.source) for each in own]
+
+    def _naming(self, blocks: Sequence[Block], listing: Listing) -> Iterator[str]:
+        """The sentences that name the product, and the rows of a table that has a column for it."""
+        for block in blocks:
+            named = {column: self._named_in(column) for row in block.rows[:1] for column, _ in row}
+            if any(listing in each for each in named.values()):
+                others = {column for column, each in named.items() if each and listing not in each}
+                rows = ([pair for pair in row if pair[0] not in others] for row in block.rows)
+                yield from (", ".join(f"{column}: {cell}" for column, cell in row) for row in rows)
+            else:
+                yield from (each for each in _sentences([block]) if listing in self._named_in(each))
 
     def is_about(self, section: Section, listing: Listing) -> bool:
         """Whether its heading, or else its article's title, names the product or its kind."""
@@ -164,6 +173,10 @@ class Library:
     def _is_of_others(self, text: str, listing: Listing) -> bool:
         named = self._named_in(text)
         return bool(named) and listing not in named and not set(stems(text)) <= listing.words
+
+
+def _searchable(block: Block) -> str:
+    return " ".join([block.text, *(column for row in block.rows[:1] for column, _ in row)]).casefold()
 
 
 def _wearers(listing: Listing) -> frozenset[str]:

@@ -1,40 +1,29 @@
-"""Splits a message into the things that it asks, and works out which products each is about."""
+"""Works out which products a question is about."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import cached_property
 
 from support_bot.domain.names import singular
 from support_bot.knowledge.products.catalogue import Listing, in_order
+from support_bot.knowledge.products.clauses import asking_line, asks, has_pronoun
 from support_bot.knowledge.products.mentions import Mention, MentionFinder, Strength
-from support_bot.knowledge.products.words import WORDS, aspects, says, stems, terms, tokens, without
+from support_bot.knowledge.products.needs import Need, needs_in
+from support_bot.knowledge.products.words import WORDS, beyond_shopping, says, stems, terms, tokens
 
-MOST_PARTS = 4
 # Of more products than this, none is looked at closely until the customer picks one.
 MOST_EXAMINED = 30
-_SHOPPING = ("stock", "price", "range", "have", "browse", "cheapest", "dearest", "under", "over", "question")
-_SHOPPING_TERMS = terms(" ".join(WORDS["shopping"] | WORDS["colour"]))
 
-_OPENER = r"(?:what|whats|which|how|when|where|is|are|do|does|can|could|will|would|should)\b"
-_BREAK = re.compile(
-    rf"(?<=[?!])\s+|(?<=[a-z]{{2}}\.)\s+|\n+|,?\s+(?:and also|and|also|plus|but)\s+(?={_OPENER})",
-    re.IGNORECASE,
-)
-_CLAUSE_START = re.compile(
-    rf"(?:[,;:]| - | so) *(?={_OPENER})|\b(?:wondering|wondered|know|ask|me) (?:if|whether) ", re.IGNORECASE
-)
-_AMOUNT = re.compile(
-    r"([$£€₹] ?)?(\d+(?:,\d{3})*(?:\.\d+)?)( ?(?:dollars|bucks|pounds|quid|euros)\b| ?[a-z%\"]+)?", re.I
-)
 _REJECTING = re.compile(r"\b(?:not|rather than|instead of|(?:do|did)n['’]?t mean) (?:the|that) $", re.I)
 _NEXT_SUBJECT = re.compile(r"\W*(?:and|(?:and )?(?:what|how) about) the ", re.IGNORECASE)
 _RELATING = re.compile(r"\b(?:for|with|on|in|into|to|fits?|has|have|includes?)(?: \w+){0,2} $", re.IGNORECASE)
+_IN_OPTION = re.compile(r"\b(?:it|them|come|comes|available) in (\w+)", re.IGNORECASE)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _ORDINAL = re.compile(rf"\bthe ({'|'.join(_ORDINALS)}|last) one\b", re.IGNORECASE)
 _PARTS = frozenset(map(singular, WORDS["part"]))
 _JOINTS = frozenset(("and", "or", "n"))
+_PAIRING = frozenset(("with", "into", "fit", "work"))
 _POINTING = frozenset(("the", "your", "ur", "my", "about", "sell", "stock", "any", "which", "what", ""))
 
 
@@ -49,7 +38,7 @@ class Question:
     mentions: tuple[Mention, ...]
 
     def says(self, *cues: str) -> bool:
-        return any(says(self.plain, cue) for cue in cues)
+        return says(self.plain, *cues)
 
     @cached_property
     def listings(self) -> list[Listing]:
@@ -63,7 +52,35 @@ class Question:
     def leftovers(self) -> set[str]:
         """The words that say more than which product and variant is wanted."""
         variants = {each.variant for listing in self.listings[:MOST_EXAMINED] for each in listing.variants}
-        return _leftovers(self.line).difference(*map(terms, variants))
+        return beyond_shopping(self.line).difference(*map(terms, variants))
+
+    @cached_property
+    def needs(self) -> list[Need]:
+        """Those of the sentence that asks, and an age from any sentence."""
+        ages = [each for each in needs_in(self.plain) if each.figure and each.figure.unit == "year"]
+        return list(dict.fromkeys([*needs_in(self.line), *ages]))
+
+    @cached_property
+    def qualifiers(self) -> list[Need]:
+        """The needs that say which product is meant: of `the heated bed in pink for Friday`, not Friday."""
+        if self.is_indefinite and self.says("have", "sell"):
+            return self.needs
+        before = (re.search(r"[\w-]* ?$", self.text[: each.start]) for each in self.mentions)
+        words = [*(found[0] for found in before if found), *_IN_OPTION.findall(self.plain)]
+        return [each for each in self.needs if each.term in terms(" ".join(words))]
+
+    @property
+    def is_indefinite(self) -> bool:
+        """Whether it names a kind of product, as `a guitar` and `guitars` do and `the guitar` does not."""
+        return bool(self.mentions) and not any(each.is_definite for each in self.mentions)
+
+    @property
+    def names_something_else(self) -> bool:
+        """Whether a product's name only qualifies the next word, as in `guitar picks`."""
+        if len(self.mentions) != 1 or not self.is_indefinite or self.mentions[0].is_plural:
+            return False
+        following = re.match(r" (\w+)", self.text[self.mentions[0].end :])
+        return following is not None and any(each.label == following[1].casefold() for each in self.needs)
 
     @property
     def is_choosing(self) -> bool:
@@ -81,7 +98,7 @@ class Question:
     @property
     def own_words(self) -> set[str]:
         """Its words, and those of its context, apart from products' names and the words of shopping."""
-        return _leftovers(self.plain).difference(
+        return beyond_shopping(self.plain).difference(
             *(terms(each.name) for each in self.listings[:MOST_EXAMINED])
         )
 
@@ -103,35 +120,6 @@ class Question:
         return bool(self.mentions) or has_pronoun(self.text)
 
 
-def parts_of(message: str) -> list[str]:
-    """Each question in a message. What is said before one stays with it, and is its context."""
-    parts: list[str] = []
-    context = ""
-    for piece in filter(None, map(str.strip, _BREAK.split(message))):
-        context = f"{context}\n{piece}".strip()
-        if parts and context == piece and _continues(parts[-1], piece):
-            parts[-1], context = f"{parts[-1]} {piece}", ""
-        elif asks(piece):
-            parts.append(context)
-            context = ""
-    if not parts:
-        return [context]
-    parts[-1] = f"{parts[-1]}\n{context}".strip()
-    return parts[:MOST_PARTS]
-
-
-def asking_line(part: str) -> str:
-    """The sentence of a part that asks, without its context."""
-    return next((line for line in part.split("\n") if asks(line)), part)
-
-
-def asking_clause(part: str) -> str:
-    """The end of that sentence, from where it starts to ask."""
-    line = asking_line(part)
-    clauses = _CLAUSE_START.split(line)
-    return clauses[-1] if terms(clauses[-1]) or aspects(clauses[-1], "asks") else line
-
-
 def read(text: str, finder: MentionFinder, focus: Sequence[Listing]) -> Question:
     text, focus = _by_position(text, focus)
     found, focus = _without_rejected(text, finder, focus)
@@ -145,62 +133,6 @@ def read(text: str, finder: MentionFinder, focus: Sequence[Listing]) -> Question
     subjects = [_narrowed(each, focus, is_comparing and len(mentions) == 1) for each in mentions]
     subjects = list(dict.fromkeys(subjects)) or ([tuple(focus)] if focus else [])
     return Question(text, _plain(text, mentions), tuple(subjects), tuple(mentions))
-
-
-def has_pronoun(text: str) -> bool:
-    return says(without(text, "empty_pronoun"), "pronoun")
-
-
-def budget(text: str) -> tuple[Decimal, Decimal] | None:
-    """The lowest and highest price that the customer will pay."""
-    low, high = Decimal(0), Decimal("Infinity")
-    for amount in _AMOUNT.finditer(text):
-        unit = (amount[3] or "").strip().lower()
-        if amount[1] or unit in (
-            "",
-            "dollars",
-            "bucks",
-            "quid",
-            "euros",
-            "please",
-            "pls",
-            "and",
-            "for",
-            "or",
-        ):
-            before = " ".join(token.word for token in tokens(text[: amount.start()])[-3:])
-            value = Decimal(amount[2].replace(",", ""))
-            if not amount[1] and says(before, "child"):
-                continue
-            if says(before, "under") or text[amount.end(2) :].lower().startswith(" or less"):
-                high = value
-            elif says(before, "over") or before.endswith("between"):
-                low = value
-            elif low and before.endswith("and"):
-                high = value
-    return (low, high) if low or high.is_finite() else None
-
-
-def asks(sentence: str) -> bool:
-    return sentence.endswith("?") or says(sentence, "question")
-
-
-def _continues(question: str, sentence: str) -> bool:
-    """Whether the two have one answer, as with `In stock? How much?` and `What age is it for? Toddlers?`."""
-    if _is_about_stock(sentence):
-        return _is_about_stock(question) and not _leftovers(sentence)
-    opening = sentence.split()[0].lower()
-    is_fragment = opening == "or" or (opening != "and" and not says(sentence, "question"))
-    return sentence.endswith("?") and is_fragment and not says(f"{question} {sentence}", "elsewhere")
-
-
-def _is_about_stock(text: str) -> bool:
-    return any(says(text, cue) for cue in ("stock", "price", "have")) and not says(text, "elsewhere")
-
-
-def _leftovers(text: str) -> set[str]:
-    """The words that say more than that a product is wanted."""
-    return {term for term in terms(without(text, *_SHOPPING)) - _SHOPPING_TERMS if not term[0].isdigit()}
 
 
 def _by_position(text: str, focus: Sequence[Listing]) -> tuple[str, Sequence[Listing]]:
@@ -238,20 +170,30 @@ def _subjects_among(mentions: list[Mention], text: str, focus: Sequence[Listing]
     """Leaves out what is named in passing, as the case is in `do the buds come with a case?`."""
     kept: list[Mention] = []
     for mention in mentions:
-        if kept:
-            between = {token.word for token in tokens(text[kept[-1].end : mention.start])}
-            is_listed = between & _JOINTS or text[kept[-1].end : mention.start].strip() == ","
-            if is_listed and between <= WORDS["determiner"] | _JOINTS:
-                kept.append(mention)
-            elif kept[-1].strength < Strength.CLEAR <= mention.strength and not between & {
-                "with",
-                "into",
-                "fit",
-            }:
-                kept = [mention]
-        elif not focus or _changes_subject(mention, text, focus):
+        if not kept:
+            kept = [mention] if not focus or _changes_subject(mention, text, focus) else []
+        elif _is_list(gap := text[kept[-1].end : mention.start]):
             kept.append(mention)
+        elif _takes_over(mention, kept[-1], gap):
+            kept = [mention]
     return kept
+
+
+def _is_list(gap: str) -> bool:
+    """Whether the text between two products only joins them, as `and the` does."""
+    words = {token.word for token in tokens(gap)}
+    return bool(words & _JOINTS or gap.strip() == ",") and words <= WORDS["determiner"] | _JOINTS
+
+
+def _takes_over(later: Mention, earlier: Mention, gap: str) -> bool:
+    """Whether the question is about the later of two products."""
+    # "Guitar strings" are strings.
+    if gap == " " and earlier.strength is Strength.LIKELY and not earlier.is_plural:
+        return True
+    # "Will a puzzle fit on the mat?" is about the mat, and "will the case fit the phone?" about the case.
+    if not _PAIRING.isdisjoint(token.word for token in tokens(gap)):
+        return later.is_definite and not earlier.is_definite
+    return earlier.strength < Strength.CLEAR <= later.strength and earlier.after not in ("which", "what")
 
 
 def _changes_subject(mention: Mention, text: str, focus: Sequence[Listing]) -> bool:

@@ -14,7 +14,7 @@ from support_bot.knowledge.products.words import WORDS, aspects, beyond_aspects,
 from support_bot.knowledge.terms import stem
 
 # A second sentence that answers is quoted too, if it scores this near to the best.
-MARGIN = 1.0
+MARGIN = 2.0
 # Only the nearest sentences, and those that tell an aspect that is asked about, are compared word by word.
 SHORTLIST = 8
 # How many of the runners-up make the background, and the cosine of one that a short page lacks.
@@ -23,8 +23,9 @@ RUNNERS_UP, UNRELATED = 4, 0.1
 SYNONYMS = (0.35, 0.75)
 # In words.
 SHORT_PAGE, LONG_PAGE = 25, 150
-# An article is not about this product alone, so its sentence must have this much of the question.
-ARTICLE_COVERAGE = 0.6
+# The share of the question's words that an article's sentence must have, as it is not about this product
+# alone. The product's own sentence needs as many to be preferred to it.
+ENOUGH_COVERAGE = 0.6
 # Only a sentence that gives the figure answers on these.
 MEASURES = frozenset(("dimensions", "weight", "capacity", "load"))
 # These differ between products of one kind, so an article tells them only where it names the product.
@@ -59,7 +60,13 @@ class Evidence(NamedTuple):
 WEIGHTS = Evidence(
     similarity=7.3, background=-5.0, coverage=2.5, tells=0.8, misses=-1.0, length=-0.7, wordiness=-0.6
 )
-BIAS = 0.25
+BIAS = 0.35
+
+
+class Quote(NamedTuple):
+    facts: list[Fact]
+    # For the best of them.
+    evidence: Evidence
 
 
 class Sentences:
@@ -90,11 +97,10 @@ class Sentences:
         # An article's sentences share their heading, so there it means nothing that several are near.
         nearest = sorted(similarities.tolist(), reverse=True)[1:] if self._is_own else []
         background = sum([*nearest, *[UNRELATED] * RUNNERS_UP][:RUNNERS_UP]) / RUNNERS_UP
-        # A sentence may tell an aspect in the very words that ask about it.
-        asking = terms(question) - set(map(stem, wanted)) - self._name
+        # "How many ports?" is told by "two USB ports", and "is 240 V safe?" by "120 V only".
+        units = set(map(stem, wanted)) if "count" in asked else _units(question, reach=1)
         told = [
-            len(asked & (each | {"count"} if _counts(fact.text, wanted) else each))
-            or bool(asked and asking and asking <= terms(fact.text))
+            len(asked & each) or not units.isdisjoint(_units(fact.text, reach=3))
             for fact, each in zip(self._facts, self._aspects, strict=True)
         ]
         weighed = []
@@ -113,24 +119,27 @@ class Sentences:
             weighed.append((evidence, fact))
         return sorted(weighed, key=lambda pair: -pair[0].score)
 
-    def answering(self, question: str) -> list[Fact]:
+    def answering(self, question: str) -> Quote | None:
+        """The best sentence if it is good enough, with a second that is nearly as good or completes it."""
         asked = aspects(question, "asks")
         needs_figure = bool(asked) and asked <= MEASURES
-        found = [
-            (evidence.score, fact)
+        usable = [
+            (evidence, fact)
             for evidence, fact in self.ranked(question)[:2]
-            if evidence.score > 0
-            and not (needs_figure and evidence.misses)
-            and (self._is_own or evidence.coverage >= ARTICLE_COVERAGE)
+            if not (needs_figure and evidence.misses)
+            and (self._is_own or (evidence.coverage >= ENOUGH_COVERAGE and evidence.score > 0))
         ]
+        if not usable or usable[0][0].score <= 0:
+            return None
+        best, first = usable[0]
         facts = [
             fact
-            for score, fact in found
-            if score > found[0][0] - MARGIN and fact.source == found[0][1].source
+            for evidence, fact in usable
+            if evidence.score > best.score - MARGIN and fact.source == first.source
         ]
         if len(facts) == 1 and self._is_own:
-            facts += self._neighbours(facts[0], asked & QUALIFIED)[:1]
-        return sorted(facts, key=self._facts.index) if self._are_adjacent(facts) else facts
+            facts += self._neighbours(first, asked & QUALIFIED)[:1]
+        return Quote(sorted(facts, key=self._facts.index) if self._are_adjacent(facts) else facts, best)
 
     def _neighbours(self, fact: Fact, asked: frozenset[str]) -> list[Fact]:
         """The sentences beside it that go on with the same point, as `Do not tumble dry` does of washing."""
@@ -154,11 +163,11 @@ class Sentences:
         return float(np.interp(cosine, SYNONYMS, (0, 1)))
 
 
-def _counts(sentence: str, things: Sequence[str]) -> bool:
-    """Whether it says how many of these there are, as `two USB ports` does."""
-    words, counted = [token.word for token in tokens(sentence)], set(map(stem, things))
-    numbers = (at for at, word in enumerate(words) if word.isdigit() or word in WORDS["number"])
-    return any(counted.intersection(map(stem, words[at + 1 : at + 4])) for at in numbers)
+def _units(text: str, reach: int) -> set[str]:
+    """The terms that stand within so many words after a number."""
+    words = [token.word for token in tokens(text)]
+    numbers = (at for at, word in enumerate(words) if word[0].isdigit() or word in WORDS["number"])
+    return terms(" ".join(word for at in numbers for word in words[at + 1 : at + 1 + reach]))
 
 
 @lru_cache(maxsize=10_000)

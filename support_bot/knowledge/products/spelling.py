@@ -1,5 +1,6 @@
 """Turns a customer's words into the catalogue's, through typos, short forms, compounds and synonyms."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -11,9 +12,14 @@ from rapidfuzz.distance import OSA
 from support_bot.domain.names import singular
 from support_bot.knowledge.products.catalogue import Catalogue
 from support_bot.knowledge.products.words import Token, stems
-from support_bot.knowledge.terms import FILLER
+from support_bot.knowledge.terms import FILLER, stem
 
 Phrase = tuple[str, ...]
+
+_SYNONYMS = tomllib.loads(Path(__file__).with_name("synonyms.toml").read_text(encoding="utf-8"))
+_QUALITY_LINES = [line.split(", ") for line in _SYNONYMS["qualities"].splitlines()]
+_QUALITIES = {other: first for first, *others in _QUALITY_LINES for other in others}
+_QUALITY = re.compile(rf"\b(?:{'|'.join(_QUALITIES).replace(' ', '[ -]')})\b")
 
 
 class Speller:
@@ -73,19 +79,28 @@ class Speller:
         rest = [holders.get(self._nearest(each.stem), set()) for each in following if each.word not in FILLER]
         return near if rest and not rest[0].isdisjoint(holders.get(near, ())) else token.stem
 
-    def _nearest(self, stem: str) -> str:
-        if len(stem) < 4:
-            return stem
-        words = self._catalogue.by_initial.get(stem[0], ())
-        near = process.extractOne(stem, words, scorer=OSA.distance, score_cutoff=1 if len(stem) < 9 else 2)
-        return near[0] if near else stem
+    def _nearest(self, word: str) -> str:
+        if len(word) < 4:
+            return word
+        sold = self._catalogue.by_initial.get(word[0], ())
+        near = process.extractOne(word, sold, scorer=OSA.distance, score_cutoff=1 if len(word) < 9 else 2)
+        return near[0] if near else word
+
+
+def with_one_name_per_quality(text: str) -> str:
+    """`On my own` becomes `solo`. The text must be in lower case."""
+    return _QUALITY.sub(lambda found: _QUALITIES[found[0].replace("-", " ")], text)
+
+
+def synonyms_of(word: str) -> set[str]:
+    """The terms of the other one-word names for this kind of product."""
+    return {stem(each[0]) for each in _synonyms().get((singular(word),), ()) if len(each) == 1}
 
 
 @cache
 def _synonyms() -> dict[Phrase, list[Phrase]]:
-    listed = tomllib.loads(Path(__file__).with_name("synonyms.toml").read_text(encoding="utf-8"))
     found: dict[Phrase, list[Phrase]] = {}
-    for line in listed["names"].splitlines():
+    for line in _SYNONYMS["names"].splitlines():
         group = [tuple(stems(name)) for name in line.split(", ")]
         for phrase in group:
             found.setdefault(phrase, []).extend(group)

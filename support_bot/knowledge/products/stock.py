@@ -1,7 +1,7 @@
 """Says what a product costs, what is in stock, and what comes nearest when it is not."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -38,21 +38,32 @@ class StockTeller:
             lines += self._instead(listing, choice)
         return ProductAnswer(" ".join(lines + self._age(listing)), products=(listing.name,))
 
-    def listed(self, listings: Sequence[Listing], opening: str, **facts: object) -> ProductAnswer:
+    def listed(
+        self, listings: Sequence[Listing], opening: str, reasons: Mapping[Listing, str] | None = None
+    ) -> ProductAnswer:
         shown = listings[:MOST_LISTED]
-        lines = [self._say(opening, **facts), *(f"- {self.line(each)}" for each in shown)]
+        lines = [opening, *(self.item(each, (reasons or {}).get(each, "")) for each in shown)]
         if len(listings) > len(shown):
-            lines.append(self._say("stock.more", count=len(listings) - len(shown)))
+            lines.append(self._say("products.more", count=len(listings) - len(shown)))
         return ProductAnswer(
             "\n".join(lines + self._age(shown[0])),
             products=tuple(each.name for each in shown),
             is_generic=True,
         )
 
+    def item(self, listing: Listing, facts: str) -> str:
+        return self._say("products.comparison", line=self.line(listing), facts=facts)
+
     def line(self, listing: Listing) -> str:
-        is_sold_out = all(map(_is_sold_out, listing.variants))
+        """Its name and price. A listing may have been narrowed to the variants that were asked for."""
+        variants = listing.variants
+        is_narrowed = len(variants) < len(self._catalogue.listings[listing.name].variants)
         return self._say(
-            "products.line", name=listing.name, prices=_prices(listing.variants), is_sold_out=is_sold_out
+            "products.line",
+            name=listing.name,
+            groups=self._groups(variants) if is_narrowed else "",
+            prices=_prices(variants),
+            is_sold_out=all(map(_is_sold_out, variants)),
         )
 
     def _summary(self, listing: Listing, variants: Sequence[Product]) -> list[str]:

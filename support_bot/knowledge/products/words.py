@@ -20,6 +20,19 @@ WORDS = {name: frozenset(listed.split(", ")) for name, listed in _VOCABULARY["wo
 KINDS = {singular(kind): set(map(singular, of.split(", "))) for kind, of in _VOCABULARY["kinds"].items()}
 _EDITIONS = frozenset(map(singular, WORDS["edition"]))
 _EMPTY = FILLER | WORDS["empty"]
+_SHOPPING_CUES = (
+    "stock",
+    "price",
+    "range",
+    "have",
+    "browse",
+    "cheapest",
+    "dearest",
+    "under",
+    "over",
+    "question",
+)
+_SHOPPING_TERMS = frozenset(map(stem, WORDS["shopping"] | WORDS["colour"]))
 _ASKING = ", ".join(each["asks"] for each in _ASPECTS.values())
 
 # "2XL" and "S24" are one word each. "500ml" and "iphone15" are two.
@@ -88,8 +101,9 @@ def is_same_model(asked: tuple[str, ...], sold: tuple[str, ...]) -> bool:
     return asked[1:] == sold[1:] and asked[0] in (sold[0], sold[0].rstrip("0123456789"))
 
 
-def says(text: str, cue: str) -> bool:
-    return bool(_pattern(_VOCABULARY["cues"][cue]).search(_spaced(text)))
+def says(text: str, *cues: str) -> bool:
+    """Whether it has a phrase of any of these lists in vocabulary.toml."""
+    return any(_pattern(_VOCABULARY["cues"][cue]).search(_spaced(text)) for cue in cues)
 
 
 def without(text: str, *cues: str) -> str:
@@ -98,6 +112,12 @@ def without(text: str, *cues: str) -> str:
     for cue in cues:
         spaced = _pattern(_VOCABULARY["cues"][cue]).sub("", spaced)
     return spaced
+
+
+def beyond_shopping(text: str) -> set[str]:
+    """The terms that say more than that a product is wanted."""
+    found = terms(without(text, *_SHOPPING_CUES)) - _SHOPPING_TERMS
+    return {term for term in found if not term[0].isdigit()}
 
 
 def aspects(text: str, side: Literal["asks", "tells"]) -> frozenset[str]:

@@ -1,0 +1,230 @@
+"""What a shopper wants, such as `waterproof`, `for 6 players` or `under $20`, and which products have it."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from heapq import nlargest
+from typing import NamedTuple
+
+from support_bot.domain.names import singular
+from support_bot.knowledge.products.catalogue import Listing
+from support_bot.knowledge.products.spelling import synonyms_of, with_one_name_per_quality
+from support_bot.knowledge.products.variants import SIZES, choose, key
+from support_bot.knowledge.products.words import WORDS, beyond_shopping, content_words, says, terms, tokens
+from support_bot.knowledge.terms import FILLER, stem
+
+# Only this many products, the likeliest, have their pages read.
+MOST_READ = 60
+
+_MONEY = re.compile(r"([$£€₹] ?)?(\d+(?:,\d{3})*(?:\.\d+)?)( ?[a-z%\"]+)?", re.IGNORECASE)
+_NUMBERS = dict(zip("one two three four five six seven eight nine ten".split(), range(1, 11), strict=True))  # noqa: SIM905
+_SPELT_NUMBER = re.compile(rf"\b({'|'.join(_NUMBERS)})(?=[ -](?:year|month|player|people|person))")
+_AGE = re.compile(r"\bage[ds]?:? (\d+(?: ?(?:[-–]|to) ?\d+|\+| and (?:up|over))?)(?: years?| (months?))?")
+_RANGE = re.compile(
+    r"(?:\b(?P<bound>up to|over|from) )?(?<![\w$£€₹.])(?P<low>\d+(?:\.\d+)?)"
+    r"(?: ?(?:[-–]|to) ?(?P<high>\d+(?:\.\d+)?)|(?P<open>\+| and up| and over))?"
+    r"[ -]?(?P<unit>[a-z]+)(?P<open_after>\+| and up| and over)?"
+)
+_UNITS = {"yo": "year", "yr": "year", "yrs": "year", "pc": "piece", "pcs": "piece", "people": "person"}
+_ABSENCE = ("no", "non", "without", "free from", "free of")
+_DENIAL = re.compile(rf"\b({'|'.join(_ABSENCE)}|not|never|isn['’]?t|aren['’]?t|sold separately)\b")
+_FREE_OF = re.compile(r"(\w+)[- ]free\b")
+
+
+class Span(NamedTuple):
+    """A figure or a range, such as `1000 pieces` or `ages 3+`."""
+
+    low: float
+    high: float
+    unit: str
+    written: str
+
+
+class Page(NamedTuple):
+    """What some text says of a product."""
+
+    claimed: set[str]
+    denied: set[str]
+    # What it says that the product is free of. "Not suitable for nut allergies" does not say that of nuts.
+    lacking: set[str]
+    spans: list[Span]
+
+
+@dataclass(frozen=True)
+class Need:
+    # The word or the figure, as written.
+    label: str
+    term: str = ""
+    # They want a product without it.
+    is_unwanted: bool = False
+    figure: Span | None = None
+
+    @property
+    def wording(self) -> str:
+        return f"no {self.label}" if self.is_unwanted else self.label
+
+    def verdict(self, page: Page) -> bool | None:
+        """Whether the page meets the need, or None if it does not say."""
+        if figure := self.figure:
+            given = [each for each in page.spans if each.unit == figure.unit]
+            # "A 2 year warranty" is not an age.
+            given = [each for each in given if each.low < each.high or each.unit != "year"]
+            return any(each.low <= figure.low <= each.high for each in given) if given else None
+        if not page.claimed.isdisjoint({self.term, *synonyms_of(self.label)}):
+            return not self.is_unwanted
+        if self.term in page.lacking:
+            return self.is_unwanted
+        return False if self.term in page.denied else None
+
+
+class Match(NamedTuple):
+    # With only the variants that were asked for.
+    listing: Listing
+    met: frozenset[Need]
+    # It says that it lacks something needed, or is not made in the size or colour.
+    is_ruled_out: bool
+    # A need is met by one of its options, which is surer than by a word of its description.
+    has_option: bool
+
+    @property
+    def rank(self) -> tuple[int, bool]:
+        return len(self.met), self.has_option
+
+
+class Shortlist(NamedTuple):
+    listings: list[Listing]
+    # The needs that at least one of them meets.
+    met: frozenset[Need]
+    # The needs that at least one of them does not meet.
+    unmet: list[Need]
+
+
+def needs_in(question: str) -> list[Need]:
+    """The question must not hold the product's name."""
+    text = _without_budget(question).casefold()
+    # A bare number is an option's, as in "size 9".
+    figures = [Need(each.written, figure=each) for each in _spans(text) if each.unit not in FILLER]
+    text = _RANGE.sub(" ", _with_plain_figures(text))
+    text = with_one_name_per_quality(_FREE_OF.sub(r"without \1", text))
+    unwanted = terms(" ".join(re.findall(r"\b(?:without|no|non)[ -](?:any )?(\w+)", text)))
+    asked = beyond_shopping(text) - terms(" ".join(WORDS["chatter"]))
+    words = [
+        word
+        for word in content_words(text)
+        if stem(word) in asked or word in WORDS["colour"] or key(word)[0] in SIZES
+    ]
+    return [*(Need(word, stem(word), stem(word) in unwanted) for word in words), *figures]
+
+
+def shortlist(listings: Sequence[Listing], needs: Sequence[Need]) -> Shortlist:
+    """Those that meet the most needs, in their order. If none meets any, those that are not ruled out."""
+    if not needs:
+        return Shortlist(list(listings), frozenset(), [])
+    matches = [match(each, needs) for each in _likeliest(listings, needs)]
+    possible = [each for each in matches if not each.is_ruled_out]
+    best = max((each.rank for each in possible), default=None)
+    alike = [each for each in possible if each.rank == best]
+    return Shortlist(
+        [each.listing for each in alike],
+        frozenset(need for each in alike for need in each.met),
+        [need for need in needs if not alike or any(need not in each.met for each in alike)],
+    )
+
+
+def match(listing: Listing, needs: Sequence[Need]) -> Match:
+    choice = choose(listing.variants, with_one_name_per_quality(" ".join(each.label for each in needs)))
+    values = [value for each in choice.wanted.values() for value in each]
+    options, page = read_page(". ".join(values)), read_page(listing.text)
+    page.claimed.update(map(stem, listing.labels))
+    spelt = set(map(key, values))
+    in_options = {need for need in needs if need.verdict(options) or key(need.label) in spelt}
+    verdicts = {need: need.verdict(page) for need in needs if need not in in_options}
+    return Match(
+        replace(listing, variants=list(choice.variants)) if in_options and choice.variants else listing,
+        frozenset(in_options | {need for need, verdict in verdicts.items() if verdict}),
+        is_ruled_out=False in verdicts.values() or not choice.variants,
+        has_option=bool(in_options),
+    )
+
+
+def read_page(text: str) -> Page:
+    text = text.casefold()
+    page = Page(set(), set(), set(), list(_spans(text)))
+    for sentence in re.split(r"[.;\n]| but ", with_one_name_per_quality(text)):
+        # A denial ends at a comma, unless it is of a list: "no chicken, beef or dairy".
+        for clause in re.split(r",(?!.* n?or )", sentence):
+            before, *after = _DENIAL.split(clause, maxsplit=1)
+            if not after:
+                page.lacking.update(terms(" ".join(_FREE_OF.findall(clause))))
+                page.claimed.update(terms(_FREE_OF.sub("", clause)))
+                continue
+            # What stands just before the denial may be its subject, as in "case not included".
+            page.claimed.update(terms(before.rpartition(",")[0]))
+            denial, denied = after
+            page.denied.update(terms(denied))
+            if denial in _ABSENCE:
+                items = [item for item in re.split(r",| n?or | and ", denied) if len(item.split()) <= 2]
+                page.lacking.update(terms(" ".join(items)))
+    return page
+
+
+def budget(text: str) -> tuple[Decimal, Decimal] | None:
+    """The lowest and highest price that the customer will pay."""
+    limits = {side: Decimal(amount[2].replace(",", "")) for side, amount in _price_limits(text)}
+    return (limits.get("low", Decimal(0)), limits.get("high", Decimal("Infinity"))) if limits else None
+
+
+def _price_limits(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    for amount in _MONEY.finditer(text):
+        before = " ".join(token.word for token in tokens(text[: amount.start()])[-3:])
+        unit = (amount[3] or "").strip().lower()
+        if not amount[1] and (says(before, "child") or (unit and unit not in WORDS["after_price"])):
+            continue
+        if says(before, "under") or text[amount.end(2) :].lower().startswith(" or less"):
+            yield "high", amount
+        elif says(before, "over") or before.endswith("between"):
+            yield "low", amount
+        elif before.endswith("and") and "between" in text[: amount.start()].lower():
+            yield "high", amount
+
+
+def _without_budget(text: str) -> str:
+    for _, amount in reversed(list(_price_limits(text))):
+        text = text[: amount.start()] + text[amount.end(2) :]
+    return text
+
+
+def _with_plain_figures(text: str) -> str:
+    """`Ages 3+` becomes `3+ years`, and `two players` becomes `2 players`."""
+    text = _SPELT_NUMBER.sub(lambda number: str(_NUMBERS[number[1]]), text.replace("from birth", "0+ years"))
+    return _AGE.sub(lambda age: f"{age[1]} {age[2] or 'years'}", text)
+
+
+def _spans(text: str) -> Iterator[Span]:
+    for found in _RANGE.finditer(_with_plain_figures(text)):
+        low, high = float(found["low"]), float(found["high"] or found["low"])
+        if found["bound"] == "up to":
+            low = 0
+        elif not found["high"] and (found["bound"] or found["open"] or found["open_after"]):
+            high = math.inf
+        unit = singular(_UNITS.get(found["unit"], found["unit"]))
+        yield (
+            Span(low / 12, high / 12, "year", found[0])
+            if unit == "month"
+            else Span(low, high, unit, found[0])
+        )
+
+
+def _likeliest(listings: Sequence[Listing], needs: Sequence[Need]) -> Sequence[Listing]:
+    """A quick search for the words, so that a large catalogue is not read whole."""
+    if len(listings) <= MOST_READ:
+        return listings
+    # A stem's last letter may not be the word's, as with "batteri".
+    clues = [need.term[:-1] or (need.figure.unit if need.figure else "") for need in needs]
+    counts = dict.fromkeys(listings, 0)
+    for clue in clues:
+        for listing in [each for each in listings if clue in each.searchable]:
+            counts[listing] += 1
+    return nlargest(MOST_READ, listings, key=counts.__getitem__)
