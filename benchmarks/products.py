@@ -97,44 +97,15 @@ def answers(folder: Path, is_test: bool) -> None:
     print(f"{others} that it does not: {declined / others:.0%} declined")
 
 
+STYLES = "Classic Slim Travel Outdoor Premium Compact Folding Heavy Junior Studio"
+KINDS = """Widget Mug Lamp Jacket Kettle Blanket Speaker Backpack Candle Chair Towel Bottle Helmet Rug Clock
+Pan Wallet Scarf Tent Mirror"""
+
+
 def large_catalogue(demo: Sequence[Product], size: int) -> list[Product]:
     starts = ("Ar", "Bel", "Cor", "Dun", "El", "Fen", "Gar", "Hol", "Ist", "Jor")
     ranges = [start + end for start in starts for end in ("den", "ton", "ley", "wick", "by")]
-    styles = (
-        "Classic",
-        "Slim",
-        "Travel",
-        "Outdoor",
-        "Premium",
-        "Compact",
-        "Folding",
-        "Heavy",
-        "Junior",
-        "Studio",
-    )
-    kinds = (
-        "Widget",
-        "Mug",
-        "Lamp",
-        "Jacket",
-        "Kettle",
-        "Blanket",
-        "Speaker",
-        "Backpack",
-        "Candle",
-        "Chair",
-        "Towel",
-        "Bottle",
-        "Helmet",
-        "Rug",
-        "Clock",
-        "Pan",
-        "Wallet",
-        "Scarf",
-        "Tent",
-        "Mirror",
-    )
-    names = islice(product(ranges, styles, kinds), size - len(demo))
+    names = islice(product(ranges, STYLES.split(), KINDS.split()), size - len(demo))
     return [
         *demo,
         *(
@@ -158,6 +129,7 @@ QUESTIONS = (
     "whats the difference between the basic widget and the deluxe widget",
     "anything under $50?",
     "what widgets do you have",
+    "anything made of oak under $50?",
     "do you sell canoes?",
     "how long does delivery take?",
 )

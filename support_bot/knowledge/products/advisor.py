@@ -8,7 +8,7 @@ from support_bot.knowledge.products.browsing import Browser
 from support_bot.knowledge.products.catalogue import Catalogue, Listing, in_order
 from support_bot.knowledge.products.clauses import asking_clause, asks, has_pronoun
 from support_bot.knowledge.products.facts import FactTeller
-from support_bot.knowledge.products.needs import match, shortlist
+from support_bot.knowledge.products.needs import shortlist
 from support_bot.knowledge.products.question import MOST_EXAMINED, Question
 from support_bot.knowledge.products.stock import MOST_LISTED, StockTeller
 from support_bot.knowledge.products.variants import Choice, choose, is_model
@@ -61,7 +61,7 @@ class Advisor:
         wants_other = not question.refers and question.leftovers and question.says("have", "sell")
         if wants_other and not choice.is_specific:
             return self.browser.search(question)
-        if question.names_something_else and question.needs[-1] in shortlist(listings, question.needs).unmet:
+        if question.head_noun and shortlist(listings, [question.head_noun]).unmet:
             return self.browser.not_found()
         if len(listings) > 1 and choice.lacking:
             wanted = " / ".join(choice.lacking.values())
@@ -73,15 +73,10 @@ class Advisor:
         return replace(self._which(listings), is_generic=not question.own_words)
 
     def _stock_of(self, listing: Listing, choice: Choice, question: Question) -> ProductAnswer:
-        """With a warning if it was asked for as something that it may not be, such as `the heated bed`."""
         if listing.price is None and question.says("price") and not question.says("stock"):
             return self.facts.tell(listing, question.plain)
         answer = self.stock.tell(listing, choice, asks_when=question.says("when"))
-        met = match(listing, question.qualifiers).met if question.qualifiers else frozenset()
-        if choice.lacking or not (unmet := [each.wording for each in question.qualifiers if each not in met]):
-            return answer
-        caveat = self.say("products.not_mentioned", name=listing.name, words=unmet)
-        return replace(answer, text=f"{caveat} {answer.text}")
+        return answer if choice.lacking else self.browser.qualified(answer, listing, question.qualifiers)
 
     def _choosing(self, listings: Sequence[Listing], question: Question) -> ProductAnswer | None:
         """If it asks which of several would suit."""
@@ -111,7 +106,7 @@ class Advisor:
         # It does not matter which is meant when one article answers for them all.
         if len(shared := {self.facts.as_sequel(each).text for each in answers}) == 1:
             return replace(answers[0], text=shared.pop(), products=tuple(each.name for each in listings))
-        means_one = question.refers and not question.says("plural")
+        means_one = question.refers and not question.says("plural") and not question.names_several
         # Unless the product is settled, an article may be quoted in its place, and be about neither of these.
         if means_one and not self.has_article(question.text):
             return self._which(listings)
@@ -168,9 +163,8 @@ def _is_shopping(question: Question, choices: Choices, about_stock: bool) -> boo
     if question.is_indefinite and says(line, "browse") and question.needs == question.qualifiers:
         return True
     # In "is a manual available?", what is wanted is not the product.
-    if says(line, "stock") and (
-        question.refers or says(line, "in_stock") or says(line, "when") or not question.leftovers
-    ):
+    is_of_product = question.refers or says(line, "in_stock", "when") or not question.leftovers
+    if says(line, "stock") and is_of_product:
         return True
     asked = aspects(line, "asks")
     values = [value for each in choices.values() for value in each.values]
@@ -179,7 +173,7 @@ def _is_shopping(question: Question, choices: Choices, about_stock: bool) -> boo
     leftovers = question.leftovers - terms(" ".join(values))
     if says(line, "range") and not leftovers and any(len(each.variants) > 1 for each in choices):
         return True
-    if asked or says(line, "overview") or says(line, "chart"):
+    if asked or says(line, "overview", "chart", "usage"):
         return False
     # In "what about the tent, is it easy to pitch?", the last clause is the question.
     if says(asking_clause(question.line) if leftovers else line, "have"):

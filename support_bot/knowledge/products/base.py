@@ -120,21 +120,19 @@ class ProductKnowledge:
             return None
         # Nothing but a product, a variant and the words of shopping, or else a comparison.
         is_plain = not question.leftovers or (question.says("compare") and len(answer.products) > 1)
-        is_sure = (
-            (answer.sources or is_plain) and not answer.is_declined and not says(question.line, "doubtful")
-        )
+        is_doubtful = answer.is_declined or says(question.line, "doubtful")
+        is_sure = (answer.sources or is_plain) and not is_doubtful
         return answer if is_sure or not sounds_elsewhere(question, self._encoder) else None
 
     def _is_for_articles(self, question: Question, advisor: Advisor) -> bool:
-        """Of a question that no page answers."""
+        """Whether a question that no page answers is left to the articles, and not declined here."""
         if question.says("elsewhere", "doubtful", "shared"):
             return True
         # A search of all articles could find how to wash something else.
         if aspects(question.plain, "asks"):
             return False
-        if not asks(question.line) or (
-            not question.refers and question.says("shop") and not question.says("sell")
-        ):
+        is_about_shop = question.says("shop") and not question.refers and not question.says("sell")
+        if is_about_shop or not asks(question.line):
             return True
         hit = self._articles.search(question.text)
         return hit is not None and all(

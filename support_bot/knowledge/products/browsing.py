@@ -1,12 +1,12 @@
 """Lists the products that suit a shopper, and says what was asked for that none of them has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from support_bot.knowledge.products.answer import ProductAnswer, Say
 from support_bot.knowledge.products.catalogue import Catalogue, Listing
-from support_bot.knowledge.products.clauses import has_pronoun
-from support_bot.knowledge.products.needs import Shortlist, budget, read_page, shortlist
+from support_bot.knowledge.products.clauses import asking_line, has_pronoun
+from support_bot.knowledge.products.needs import Need, Shortlist, budget, match, read_page, shortlist
 from support_bot.knowledge.products.pages import own_facts
 from support_bot.knowledge.products.question import Question
 from support_bot.knowledge.products.stock import MOST_LISTED, StockTeller
@@ -36,13 +36,15 @@ class Browser:
     def within_budget(self, question: Question) -> ProductAnswer | None:
         limits = budget(question.text)
         is_browsing = question.says("browse", "have") or question.is_general or not question.leftovers
-        if not limits or not is_browsing or has_pronoun(question.text):
+        if not limits or not is_browsing or has_pronoun(asking_line(question.text)):
             return None
         low, high = limits
         priced = _by_price(question.listings) if question.mentions else self.catalogue.by_price
         if not priced:
             return None
-        found = shortlist(priced, question.needs)
+        # Of a large range only the first are read, so those within the budget go first.
+        affordable_first = sorted(priced, key=lambda each: not low <= (each.price or 0) <= high)
+        found = shortlist(affordable_first, question.needs)
         suitable = found.listings or priced
         if within := [each for each in suitable if low <= (each.price or 0) <= high]:
             return self._listed(found._replace(listings=within), "products.in_budget")
@@ -54,8 +56,9 @@ class Browser:
         if not question.says("cheapest", "dearest"):
             return None
         kind = question.listings
-        priced = _by_price(list(self.catalogue.kin_of(kind[0])) if len(kind) == 1 else kind)
-        priced = priced if kind else self.catalogue.by_price
+        if len(kind) == 1:
+            kind = list(self.catalogue.kin_of(kind[0]))
+        priced = _by_price(kind) if kind else self.catalogue.by_price
         is_dearest = question.says("dearest")
         found = shortlist(priced[::-1] if is_dearest else priced, question.needs)
         if not priced or (found.unmet and not question.mentions):
@@ -64,14 +67,24 @@ class Browser:
         text = self.say("products.dearest" if is_dearest else "products.cheapest", line=self.stock.line(best))
         return self._with_caveat(ProductAnswer(text, products=(best.name,)), found)
 
+    def qualified(self, answer: ProductAnswer, listing: Listing, needs: Sequence[Need]) -> ProductAnswer:
+        """Asked for `the heated bed`, it says that the page has no such word, or quotes where it has."""
+        if not needs:
+            return answer
+        found = match(listing, needs)
+        if unmet := [each.wording for each in needs if each not in found.met]:
+            caveat = self.say("products.not_mentioned", name=listing.name, words=unmet)
+            return replace(answer, text=f"{caveat} {answer.text}")
+        return replace(answer, text=f"{answer.text} {_reason(listing, found.met)}".strip())
+
     def not_found(self) -> ProductAnswer:
         return ProductAnswer(self.say("products.not_found"), is_declined=True)
 
     def _listed(self, found: Shortlist, opening: str) -> ProductAnswer:
         listings = sorted(found.listings, key=lambda each: not each.is_in_stock)
-        reasons = {each: _reason(each, found) for each in listings[:MOST_LISTED] if found.met}
+        reasons = {each: _reason(each, found.met) for each in listings[:MOST_LISTED] if found.met}
         answer = self.stock.listed(listings, self.say(opening), reasons)
-        sources = tuple(each.source for each, reason in reasons.items() if reason and not found.unmet)
+        sources = () if found.unmet else tuple(each.source for each in reasons)
         return self._with_caveat(replace(answer, sources=sources), found)
 
     def _with_caveat(self, answer: ProductAnswer, found: Shortlist) -> ProductAnswer:
@@ -89,10 +102,12 @@ def _by_price(listings: Sequence[Listing]) -> list[Listing]:
     return sorted(priced, key=lambda each: (each.price, each.place))
 
 
-def _reason(listing: Listing, found: Shortlist) -> str:
-    """The sentence of its description that meets the most needs, so that the customer can judge it."""
+def _reason(listing: Listing, needs: Iterable[Need]) -> str:
+    """The sentence that meets the most needs, of those that its name and options leave in doubt."""
+    named = read_page(". ".join([listing.name, *(each.variant for each in listing.variants)]))
+    doubted = [need for need in needs if not need.verdict(named)]
     counts = {
-        fact.text: sum(bool(need.verdict(read_page(fact.text))) for need in found.met)
-        for fact in own_facts(listing)
+        fact.text: sum(bool(need.verdict(read_page(fact.text))) for need in doubted)
+        for fact in (own_facts(listing) if doubted else ())
     }
     return max(counts, key=counts.__getitem__) if any(counts.values()) else ""

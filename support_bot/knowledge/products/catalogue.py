@@ -114,7 +114,7 @@ class Catalogue:
         for listing in self.listings.values():
             self._add(listing)
             categories[listing.variants[0].category].append(listing)
-        # "Jackets" are alike, as some are named jacket. "Accessories" are not.
+        # A category is one kind of product only if some are named for it, as with "Jackets".
         self._named_nouns = set(self.by_noun)
         for category, members in categories.items():
             kinds = re.split(r"[,&]| and ", category.rpartition(">")[2])

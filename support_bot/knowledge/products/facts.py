@@ -63,7 +63,7 @@ class FactTeller:
         return ProductAnswer(text, (facts[0].source,), (listing.name,), is_quoted=True)
 
     def as_sequel(self, answer: ProductAnswer) -> ProductAnswer:
-        """Without the words that name the product, which an earlier sentence has done."""
+        """Without its opening `About the ...:`, for when the product has just been named."""
         opening = self._say("products.fact", name=", ".join(answer.products), fact="")
         return replace(answer, text=answer.text.removeprefix(opening).strip())
 

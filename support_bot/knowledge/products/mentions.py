@@ -14,7 +14,10 @@ from support_bot.knowledge.terms import FILLER
 
 _SKU = re.compile(r"\b(?=[\w-]*[\d-])[a-z][\w-]{3,}", re.IGNORECASE)
 _PREDICATES = frozenset(map(singular, WORDS["predicate"]))
-_IDIOM = re.compile(rf"\b(?:{'|'.join(WORDS['idiom'])})\b", re.IGNORECASE)
+# Neither an idiom nor a price is part of a name, though a shop may sell a Case or a Pocket 20 Amp.
+_NO_NAME = re.compile(
+    rf"\b(?:{'|'.join(WORDS['idiom'])})\b|(?:[$£€₹] ?|\b(?:under|below) )\d+(?![\w-])", re.IGNORECASE
+)
 _DESCRIPTIVE = (
     WORDS["colour"] | WORDS["packaging"] | {"small", "medium", "large", "size", "new", "best", "gift"}
 )
@@ -72,7 +75,7 @@ class MentionFinder:
         self._speller = Speller(catalogue, is_common)
 
     def find(self, text: str) -> list[Mention]:
-        said = list(self._speller.respelt(tokens(_IDIOM.sub(lambda idiom: " " * len(idiom[0]), text))))
+        said = list(self._speller.respelt(tokens(_NO_NAME.sub(lambda found: " " * len(found[0]), text))))
         found: list[Mention] = []
         for run in self._runs(said, text):
             shared = found[-1].listings & run.listings if found else None
@@ -135,6 +138,7 @@ class MentionFinder:
             start = end
 
     def _judged(self, run: Mention, said: list[Token]) -> Mention:
+        """Narrows a run of words to the products that it fits best, and says how surely it names them."""
         catalogue, listings = self._catalogue, run.listings
         for family, asked in models([token.stem for token in said]).items():
             sold = catalogue.by_model.get(family)
@@ -150,9 +154,11 @@ class MentionFinder:
         following = said[last + 1] if last + 1 < len(said) else None
         listings = whole or nouns or listings
         if len(named) == 1:
-            is_place = first > 1 and said[first - 2].word in WORDS["place"] and not (whole or nouns)
-            strength = self._of_one_word(run.words[0], listings, bool(whole or nouns), before, following)
-            strength = Strength.STRAY if is_place else strength
+            is_noun = bool(whole or nouns)
+            strength = self._of_one_word(run.words[0], listings, is_noun, before, following)
+            # "In the rain" does not name a rain jacket.
+            if not is_noun and first > 1 and said[first - 2].word in WORDS["place"]:
+                strength = Strength.STRAY
         elif whole:
             strength = Strength.FULL
         else:
@@ -232,6 +238,7 @@ def _of_several_words(run: Mention, listings: frozenset[Listing], has_noun: bool
 
 
 def _is_one_name(first: Mention, second: Mention, text: str) -> bool:
+    """Whether two runs are parts of one name, as in `Quay green jacket`."""
     gap = text[first.end : second.start]
     between = [token.word for token in tokens(gap)]
     is_repeat = {token.stem for token in first.words} & {token.stem for token in second.words}

@@ -19,8 +19,32 @@ from support_bot.knowledge.terms import FILLER, stem
 MOST_READ = 60
 
 _MONEY = re.compile(r"([$£€₹] ?)?(\d+(?:,\d{3})*(?:\.\d+)?)( ?[a-z%\"]+)?", re.IGNORECASE)
-_NUMBERS = dict(zip("one two three four five six seven eight nine ten".split(), range(1, 11), strict=True))  # noqa: SIM905
-_SPELT_NUMBER = re.compile(rf"\b({'|'.join(_NUMBERS)})(?=[ -](?:year|month|player|people|person))")
+_NUMBERS = {
+    "one": 1,
+    "two": 2,
+    "three": 3,
+    "four": 4,
+    "five": 5,
+    "six": 6,
+    "seven": 7,
+    "eight": 8,
+    "nine": 9,
+    "ten": 10,
+    "fifteen": 15,
+    "twenty": 20,
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
+    "a hundred": 100,
+    "a fiver": 5,
+    "a tenner": 10,
+}
+_SPELT = "|".join(_NUMBERS)
+# Elsewhere, a number in words is a quantity to buy, or the "one" of "the red one".
+_SPELT_NUMBER = re.compile(
+    rf"\b(?:{_SPELT})(?=[ -](?:year|month|player|people|person))"
+    rf"|(?:(?<=under )|(?<=below )|(?<=less than ))(?:{_SPELT})\b(?![ -](?:{_SPELT}|hundred))"
+)
 _AGE = re.compile(r"\bage[ds]?:? (\d+(?: ?(?:[-–]|to) ?\d+|\+| and (?:up|over))?)(?: years?| (months?))?")
 _RANGE = re.compile(
     r"(?:\b(?P<bound>up to|over|from) )?(?<![\w$£€₹.])(?P<low>\d+(?:\.\d+)?)"
@@ -103,12 +127,14 @@ class Shortlist(NamedTuple):
 
 def needs_in(question: str) -> list[Need]:
     """The question must not hold the product's name."""
-    text = _without_budget(question).casefold()
+    text = _without_budget(_with_digits(question))
     # A bare number is an option's, as in "size 9".
     figures = [Need(each.written, figure=each) for each in _spans(text) if each.unit not in FILLER]
     text = _RANGE.sub(" ", _with_plain_figures(text))
     text = with_one_name_per_quality(_FREE_OF.sub(r"without \1", text))
-    unwanted = terms(" ".join(re.findall(r"\b(?:without|no|non)[ -](?:any )?(\w+)", text)))
+    unwanted = terms(
+        " ".join(re.findall(r"\b(?:without|no|non|allergic to|free from)[ -](?:any )?(\w+)", text))
+    )
     asked = beyond_shopping(text) - terms(" ".join(WORDS["chatter"]))
     words = [
         word
@@ -172,21 +198,21 @@ def read_page(text: str) -> Page:
 
 def budget(text: str) -> tuple[Decimal, Decimal] | None:
     """The lowest and highest price that the customer will pay."""
-    limits = {side: Decimal(amount[2].replace(",", "")) for side, amount in _price_limits(text)}
+    limits = {side: Decimal(amount[2].replace(",", "")) for side, amount in _price_limits(_with_digits(text))}
     return (limits.get("low", Decimal(0)), limits.get("high", Decimal("Infinity"))) if limits else None
 
 
 def _price_limits(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     for amount in _MONEY.finditer(text):
         before = " ".join(token.word for token in tokens(text[: amount.start()])[-3:])
-        unit = (amount[3] or "").strip().lower()
+        unit = (amount[3] or "").strip()
         if not amount[1] and (says(before, "child") or (unit and unit not in WORDS["after_price"])):
             continue
-        if says(before, "under") or text[amount.end(2) :].lower().startswith(" or less"):
+        if says(before, "under") or text[amount.end(2) :].startswith(" or less"):
             yield "high", amount
         elif says(before, "over") or before.endswith("between"):
             yield "low", amount
-        elif before.endswith("and") and "between" in text[: amount.start()].lower():
+        elif before.endswith("and") and "between" in text[: amount.start()]:
             yield "high", amount
 
 
@@ -198,8 +224,12 @@ def _without_budget(text: str) -> str:
 
 def _with_plain_figures(text: str) -> str:
     """`Ages 3+` becomes `3+ years`, and `two players` becomes `2 players`."""
-    text = _SPELT_NUMBER.sub(lambda number: str(_NUMBERS[number[1]]), text.replace("from birth", "0+ years"))
+    text = _with_digits(text).replace("from birth", "0+ years")
     return _AGE.sub(lambda age: f"{age[1]} {age[2] or 'years'}", text)
+
+
+def _with_digits(text: str) -> str:
+    return _SPELT_NUMBER.sub(lambda number: str(_NUMBERS[number[0]]), text.casefold())
 
 
 def _spans(text: str) -> Iterator[Span]:

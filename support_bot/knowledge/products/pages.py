@@ -180,7 +180,7 @@ def _searchable(block: Block) -> str:
 
 
 def _wearers(listing: Listing) -> frozenset[str]:
-    """What says nothing of whom it is for is taken to be unisex, which charts file under men."""
+    """A product that names no wearer is unisex, and size charts list unisex under men."""
     return listing.words & _WEARERS or frozenset(["men"])
 
 

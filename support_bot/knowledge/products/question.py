@@ -23,6 +23,7 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _ORDINAL = re.compile(rf"\bthe ({'|'.join(_ORDINALS)}|last) one\b", re.IGNORECASE)
 _PARTS = frozenset(map(singular, WORDS["part"]))
 _JOINTS = frozenset(("and", "or", "n"))
+_OPEN_CHOICE = ("any", "which", "what")
 _PAIRING = frozenset(("with", "into", "fit", "work"))
 _POINTING = frozenset(("the", "your", "ur", "my", "about", "sell", "stock", "any", "which", "what", ""))
 
@@ -75,24 +76,22 @@ class Question:
         return bool(self.mentions) and not any(each.is_definite for each in self.mentions)
 
     @property
-    def names_something_else(self) -> bool:
-        """Whether a product's name only qualifies the next word, as in `guitar picks`."""
-        if len(self.mentions) != 1 or not self.is_indefinite or self.mentions[0].is_plural:
-            return False
-        following = re.match(r" (\w+)", self.text[self.mentions[0].end :])
-        return following is not None and any(each.label == following[1].casefold() for each in self.needs)
+    def head_noun(self) -> Need | None:
+        """What is wanted, where a product's name only qualifies it: `picks` in `guitar picks`."""
+        if len(self.mentions) != 1 or not self.is_indefinite or self.names_several:
+            return None
+        following = re.match(r" (\w+)", self.text[self.mentions[0].end :].casefold())
+        return next((each for each in self.needs if following and each.label == following[1]), None)
 
     @property
     def is_choosing(self) -> bool:
         """Whether it asks for any product that suits, as in `which jacket is warmest?`."""
-        return any(each.after in ("a", "an", "any", "which", "what") for each in self.mentions) or self.says(
-            "need"
-        )
+        return self.says("need") or any(each.after in ("a", "an", *_OPEN_CHOICE) for each in self.mentions)
 
     @property
     def wants_advice(self) -> bool:
         """Whether it asks for help to choose. `How do I store a jacket?` does not."""
-        is_open = any(each.after in ("any", "which", "what") for each in self.mentions)
+        is_open = any(each.after in _OPEN_CHOICE for each in self.mentions)
         return is_open or self.says("need", "browse", "have", "compare", "advice")
 
     @property
@@ -105,9 +104,11 @@ class Question:
     @property
     def is_general(self) -> bool:
         """Whether it asks about a kind of product, and not one of them."""
-        return (
-            self.says("browse", "have") or self.is_choosing or any(each.is_plural for each in self.mentions)
-        )
+        return self.says("browse", "have") or self.is_choosing or self.names_several
+
+    @property
+    def names_several(self) -> bool:
+        return any(each.is_plural for each in self.mentions)
 
     @property
     def is_report(self) -> bool:
@@ -121,9 +122,10 @@ class Question:
 
 
 def read(text: str, finder: MentionFinder, focus: Sequence[Listing]) -> Question:
+    """One part of a message. `focus` holds the products that were last talked about."""
     text, focus = _by_position(text, focus)
     found, focus = _without_rejected(text, finder, focus)
-    is_comparing = says(text, "compare") or says(text, "cheapest")
+    is_comparing = says(text, "compare", "cheapest")
     mentions = [each for each in found if each.strength or (is_comparing and _is_compared(each, found))]
     if is_comparing and len(mentions) == 1 and len(focus) == 1 and has_pronoun(text):
         subjects = [tuple(focus), tuple(in_order(mentions[0].listings - set(focus)))]
@@ -190,44 +192,46 @@ def _takes_over(later: Mention, earlier: Mention, gap: str) -> bool:
     # "Guitar strings" are strings.
     if gap == " " and earlier.strength is Strength.LIKELY and not earlier.is_plural:
         return True
+    # In "my dog is ill, what food can he have?", the dog is only background.
+    if earlier.after == "my" and later.after in _OPEN_CHOICE:
+        return True
     # "Will a puzzle fit on the mat?" is about the mat, and "will the case fit the phone?" about the case.
     if not _PAIRING.isdisjoint(token.word for token in tokens(gap)):
         return later.is_definite and not earlier.is_definite
-    return earlier.strength < Strength.CLEAR <= later.strength and earlier.after not in ("which", "what")
+    return earlier.strength < Strength.CLEAR <= later.strength and earlier.after not in _OPEN_CHOICE
 
 
 def _changes_subject(mention: Mention, text: str, focus: Sequence[Listing]) -> bool:
+    """Whether the question is now about this product, and no longer about those in focus."""
     clause = re.split(r"[.,?!\n]", text[: mention.start])[-1]
     if has_pronoun(re.sub(r"(?i)\b(?:this|these|those)\s*$", "", clause)):
         return False
     if mention.strength is Strength.FULL or mention.is_missing or not mention.listings.isdisjoint(focus):
         return True
-    if (
-        says(clause, "have") or says(text, "stock") or says(text, "price") or says(text, "sell")
-    ) and not has_pronoun(text):
+    is_shopping = says(clause, "have") or says(text, "stock", "price", "sell")
+    if is_shopping and not has_pronoun(text):
+        return True
+    if mention.strength is Strength.LIKELY and mention.words[-1].stem in _PARTS:
+        return False
+    if _NEXT_SUBJECT.fullmatch(text[: mention.start]):
         return True
     on_pages = [
         all(token.stem in each.labels or token.word in each.text for token in mention.words) for each in focus
     ]
-    is_part = mention.strength is Strength.LIKELY and mention.words[-1].stem in _PARTS
-    if _NEXT_SUBJECT.fullmatch(text[: mention.start]) and not is_part:
-        return True
     # A list is a weak focus, so another product takes over unless it is asked about in relation to them.
-    if len(focus) > 1 and not (is_part or all(on_pages) or _RELATING.search(clause)):
+    if len(focus) > 1 and not all(on_pages) and not _RELATING.search(clause):
         return True
-    return (
-        not any(on_pages)
-        and not is_part
-        and (mention.strength is Strength.CLEAR or mention.after in _POINTING)
-    )
+    return not any(on_pages) and (mention.strength is Strength.CLEAR or mention.after in _POINTING)
 
 
 def _narrowed(mention: Mention, focus: Sequence[Listing], wants_all: bool) -> tuple[Listing, ...]:
+    """`The jacket` is the one in focus, if one is."""
     in_focus = [] if wants_all else [each for each in focus if each in mention.listings]
     return tuple(in_focus or in_order(mention.listings))
 
 
 def _plain(text: str, mentions: Sequence[Mention]) -> str:
+    """With `it` in place of each name, so that a name's words are not taken for what is asked."""
     for mention in reversed(mentions):
         head = re.sub(r"(?i)\b(?:the|this|these|your|my|an?)\s+$", "", text[: mention.start])
         # Between the words of a name there may be a colour or a size.

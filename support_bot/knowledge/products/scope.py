@@ -11,7 +11,8 @@ from support_bot.knowledge.products.words import aspects, says, stems, tokens
 
 
 def is_plainly_elsewhere(question: Question) -> bool:
-    """By its words alone. `Does it arrive assembled?` is still about the product."""
+    """Whether its words alone show it to be about an order or the shop."""
+    # "Does it arrive assembled?" is still about the product.
     is_cued = says(question.line, "elsewhere") and "assembly" not in aspects(question.line, "asks")
     return (is_cued and not _is_on_a_feature(question)) or question.is_report
 
@@ -24,7 +25,7 @@ def _is_on_a_feature(question: Question) -> bool:
 
 
 def sounds_elsewhere(question: Question, encoder: Encoder) -> bool:
-    """By its likeness to examples.toml. A word that may be about an order lowers the bar."""
+    """Whether it is most like the shop questions of examples.toml. A doubtful word lowers the bar."""
     classifier = _classifier(encoder)
     scores = dict(
         zip(classifier.intents, classifier.scores(question.line, encoder.encode(question.line)), strict=True)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 
 from support_bot.domain.orders import Product
 from support_bot.knowledge.products.answer import ProductAnswer, Say
@@ -44,7 +45,7 @@ class StockTeller:
         shown = listings[:MOST_LISTED]
         lines = [opening, *(self.item(each, (reasons or {}).get(each, "")) for each in shown)]
         if len(listings) > len(shown):
-            lines.append(self._say("products.more", count=len(listings) - len(shown)))
+            lines.append(self._say("stock.more", count=len(listings) - len(shown)))
         return ProductAnswer(
             "\n".join(lines + self._age(shown[0])),
             products=tuple(each.name for each in shown),
@@ -101,7 +102,7 @@ class StockTeller:
         return lines + self._instead(listing, choice)
 
     def _instead(self, listing: Listing, choice: Choice) -> list[str]:
-        """The likest variants that are in stock, or else another product of its kind."""
+        """The nearest variants that are in stock, or else another product of its kind."""
         # A case for another phone is no use.
         needed = " ".join(value for values in choice.wanted.values() for value in values if is_model(value))
         if stocked := _stocked(listing, needed):
@@ -112,14 +113,9 @@ class StockTeller:
             ]
         if not choice.variants and not all(map(_is_sold_out, listing.variants)):
             return [self._say("products.made_in", groups=self._groups(listing.variants))]
-        kin = sorted(
-            self._catalogue.kin_of(listing),
-            key=lambda each: (abs((each.price or 0) - (listing.price or 0)), each.place),
-        )
-        for other in kin:
-            if models(stems(other.name)) == models(stems(listing.name)) and (
-                stocked := _stocked(other, needed)
-            ):
+        for other in sorted(self._catalogue.kin_of(listing), key=lambda each: _distance(each, listing)):
+            is_same_model = models(stems(other.name)) == models(stems(listing.name))
+            if is_same_model and (stocked := _stocked(other, needed)):
                 return [self._say("products.other_product", name=other.name, prices=_prices(stocked))]
         return []
 
@@ -176,6 +172,12 @@ def _is_sold_out(variant: Product) -> bool:
 def _stocked(listing: Listing, model: str) -> list[Product]:
     choice = choose(listing.variants, model)
     return [each for each in choice.variants if is_in_stock(each) and (choice.wanted or not model)]
+
+
+def _distance(other: Listing, listing: Listing) -> tuple[bool, Decimal, int]:
+    """The nearest is in the same category, at the nearest price."""
+    gap = abs((other.price or Decimal()) - (listing.price or Decimal()))
+    return other.category != listing.category, gap, other.place
 
 
 def _likeness(variant: Product, choice: Choice) -> int:

@@ -103,10 +103,11 @@ def _in_size_order(values: list[str]) -> list[str]:
     keys = {value: key(value) or ("",) for value in values}
     if any(each[0] in SIZES for each in keys.values()):
         return sorted(values, key=lambda value: (*SIZES, keys[value][0]).index(keys[value][0]))
-    numbers = {value: re.fullmatch(r"(\D*)(\d+(?:\.\d+)?).*", value) for value in values}
-    if all(numbers.values()):
-        ranks = {value: (found[1], float(found[2])) for value, found in numbers.items() if found}
-        return sorted(values, key=ranks.__getitem__)
+    numbers = {value: re.fullmatch(r"(\D*)(\d+(?:\.\d+)?) ?([a-zA-Z]*).*", value) for value in values}
+    parts = {value: found.groups() for value, found in numbers.items() if found}
+    # With several units, as in 250 ml and 1 L, the numbers do not give the order.
+    if len(parts) == len(values) and len({unit for _, _, unit in parts.values() if unit}) <= 1:
+        return sorted(values, key=lambda value: (parts[value][0], float(parts[value][1])))
     return values
 
 
