@@ -20,6 +20,7 @@ def desk(clock, warmed):
     [
         ("shirt", "I'd like to exchange the shirt, my jacket is green", "variant"),
         ("shirt", "the shirt is smaller in real life, can I exchange it", "variant"),
+        ("lamp", "I didn't realise the lamp has one already, cancel the bulbs please", "items"),
         ("winter", "cancel the beanie and send the scarf as planned", "items"),
     ],
 )
@@ -73,6 +74,8 @@ def test_an_item_named_in_passing_is_not_picked(role, text, wanted):
     ("names", "text", "is_answer", "wanted"),
     [
         ("Apron - M;Apron - L", "the large apron fits best, I want to send one back", False, None),
+        ("Lamp;Lamp Shade", "the lamp cracked as I took off its shade", False, None),
+        ("Lamp;Lamp Shade", "the lamp shade cracked", False, "Lamp Shade"),
         ("Apron - M;Apron - L", "large", True, "Apron - L"),
         ("Apron - Navy;Bag - Red", "the bag in blue", False, "Bag - Red"),
         ("Tee - Red;Shorts - Black", "the red shirt, the shorts are staying", False, "Tee - Red"),
@@ -97,6 +100,7 @@ def test_items_that_share_a_word_are_not_confused(names, text, is_answer, wanted
         ("back", "I used 3 mugs and want to return the last", None, None),
         ("back", "I have 2 mugs left over, can I send them back", 2, None),
         ("claim", "only 1 of the mugs holds water, the others leak", None, None),
+        ("claim", "every mug bar one leaks", None, None),
         ("claim", "one mug leaks, the others are fine", 1, None),
         ("claim", "I checked the rest, and three leak", 3, None),
     ],

@@ -43,7 +43,9 @@ class Counter:
         stated = {value for kind, value in readings if kind == "count"}
         counts = stated or {quantity - value for _, value in readings}
         after_the_figures = takewhile(lambda each: not any(self._figures(each)), reversed(about))
-        is_doubtful = stated and any(map(self._means_others, after_the_figures))
+        # In "every mug has one chip", the figure counts something else.
+        is_about_all = any(each.says("every") and any(self._figures(each)) for each in about)
+        is_doubtful = stated and (is_about_all or any(map(self._means_others, after_the_figures)))
         if len(counts) == 1 and not is_doubtful:
             (count,) = counts
             total = quantity - count if self.role == "edit" and not stated else None

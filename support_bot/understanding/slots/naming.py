@@ -30,7 +30,10 @@ def best_fits(words: Sequence[str], items: Sequence[Item]) -> tuple[Item, ...]:
     best = [
         item
         for item, own in matches.items()
-        if not any(own & other and len(other) > len(own) for other in matches.values())
+        if not any(
+            own & more and len(more) > len(own) and not _are_both_named(item, rival, words)
+            for rival, more in matches.items()
+        )
     ]
     # "The bag in blue" is no blue apron.
     if any(_is_called(item, words) for item in best):
@@ -74,9 +77,19 @@ def _is_specified(item: Item, words: Sequence[str], *, has_rivals: bool) -> bool
     )
 
 
+def _kind(item: Item) -> str:
+    """What it is, which the last word of a product's name says."""
+    return singular(_product_words(item)[-1])
+
+
 def _is_called(item: Item, words: Sequence[str]) -> bool:
-    """Whether the words say what it is, which the last word of a product's name does."""
-    return singular(_product_words(item)[-1]) in map(singular, words)
+    return _kind(item) in map(singular, words)
+
+
+def _are_both_named(item: Item, rival: Item, words: Sequence[str]) -> bool:
+    """Whether they are two things, as in "the lamp fell out of its shade" but not in "the lamp shade"."""
+    is_one_name = _kind(item) == _kind(rival) or (_kind(item), _kind(rival)) in pairwise(map(singular, words))
+    return _is_called(item, words) and _is_called(rival, words) and not is_one_name
 
 
 def _is_named_in_full(item: Item, matched: Collection[str]) -> bool:

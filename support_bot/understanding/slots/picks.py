@@ -18,8 +18,6 @@ from support_bot.understanding.vocabulary import WORDS
 
 # Cosines: at which a word is taken for another name of an item, and by how much that item must lead the next.
 SAME_THING, LEAD = 0.5, 0.1
-# How much it adds that the item's own page uses the word.
-ON_ITS_PAGE = 0.2
 _COMPARED = re.compile(r"the (?:bigger|larger|smaller|shorter|longer) (?!size)")
 _NAME_ALONE = re.compile(r"(?:the|my) [a-z]+s\W*", re.I)
 
@@ -92,19 +90,12 @@ def _named(
 
 
 def _most_alike(things: Sequence[str], items: Sequence[Item], view: View, facets: Facets) -> Item | None:
-    """The item that a word such as "frying pan" means, by its page or by its meaning."""
+    """The item that a word such as "frying pan" means."""
     if view.catalogue.named(" ".join(things)):
         return None
-    scores, encode = [], facets.encoder.encode
-    for item in items:
-        product = view.sold_as(item)
-        name = encode(product.name if product else item.name)
-        page = f"{product.category} {product.description}".lower() if product else ""
-        scores.append(
-            max(
-                float(encode(thing) @ name) + ON_ITS_PAGE * (thing.split()[0] in page) for thing in things[:3]
-            )
-        )
+    encode = facets.encoder.encode
+    names = [encode((view.sold_as(item) or item).name) for item in items]
+    scores = [max(float(encode(thing) @ name) for thing in things[:3]) for name in names]
     best, *rest = sorted(scores, reverse=True)
     return items[scores.index(best)] if best >= SAME_THING and best - max(rest, default=0) > LEAD else None
 
@@ -121,7 +112,9 @@ def _part_to_cancel(text: str, order: Order, picks: list[Pick] | None) -> list[P
     is_clear = all(len(each.items) == 1 or any(map(is_plural, each.phrase.tokens)) for each in named)
     names_them_all = {item for each in found if not each.is_kept for item in each.items} == set(order.items)
     is_a_part = any(each.is_kept for each in named)
-    wants_some = is_a_part or any(each.is_wished_for for each in named)
+    # In "the lamp has a bulb, so cancel the bulbs", both are named and one is meant.
+    is_in_doubt = picks is None and any(each.phrase.has("removes") and len(each.items) == 1 for each in named)
+    wants_some = is_a_part or is_in_doubt or any(each.is_wished_for for each in named)
     if names_them_all and is_whole and is_clear and not wants_some:
         return None
     return picks if picks and (is_a_part or any(each.phrase.has("removes") for each in named)) else []
