@@ -69,7 +69,7 @@ def _distinct(items: Iterator[Incoming], outcome: Outcome) -> dict[str, Incoming
 
 
 def _embed(items: list[Incoming], folder: Path, progress: Progress, outcome: Outcome) -> None:
-    """Now, so that the first customer does not wait for it."""
+    """Fills the search cache now, so that the first customer does not wait for it."""
     if (folder.parent / "shop.toml").is_file():
         try:
             encoder = load_encoder(ShopFolder.find(folder.parent).encoder_name)

@@ -7,6 +7,8 @@ from urllib.parse import urljoin
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from markdownify import MarkdownConverter
 
+from support_bot.importing.articles_navigation import remove_navigation
+
 MAX_TAGS = 100_000
 
 _NOT_CONTENT = "script, style, noscript, template, svg, img, iframe, select, textarea, nav, [role=navigation]"
@@ -42,6 +44,7 @@ def read_page(html: bytes) -> tuple[str, str, str]:
     content = page.select_one("main, [role=main]") or (articles[0] if len(articles) == 1 else page)
     for tag in page.select(f"title, {_AROUND_CONTENT}") if content is page else content.select("footer"):
         tag.extract()
+    remove_navigation(content, url)
     if (heading := content.h1) and heading.get_text(strip=True):
         title = heading.extract().get_text()
     return title, _markdown(content, url), url
