@@ -21,7 +21,7 @@ from support_bot.knowledge.evidence import Evidence, weigh
 from support_bot.knowledge.index import Index
 from support_bot.knowledge.lessons import Lessons
 from support_bot.knowledge.question import readings
-from support_bot.knowledge.ranking import Scale, confidence, ranked, scale_for
+from support_bot.knowledge.ranking import Ranked, Scale, confidence, is_close_call, ranked, scale_for
 from support_bot.knowledge.search import Search
 
 # The share of unanswerable questions that the threshold declines.
@@ -72,14 +72,17 @@ def fitted_scale(rows: list[tuple], declined: float) -> Scale:
     ]
     weights = Evidence(*fit(choices, len(Evidence._fields), may_decline=True, ridge=0.05))
     unanswerable = [
-        (confidence(ranked(weighed, weights)) if weighed else -99, weight)
-        for case, weighed, weight in rows
-        if case.article is None
+        (sureness(ranked(weighed, weights)), weight) for case, weighed, weight in rows if case.article is None
     ]
     strengths, weight = np.transpose(unanswerable)
     return Scale(
         weights, np.quantile(strengths, declined, weights=weight, method="inverted_cdf").round(1).item()
     )
+
+
+def sureness(found: list[Ranked]) -> float:
+    """A close call is declined at any threshold."""
+    return confidence(found) if found and not is_close_call(found) else -99
 
 
 def fitted_clues(centres: list[HelpCentre]) -> Clues:

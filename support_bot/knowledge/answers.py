@@ -13,7 +13,7 @@ from support_bot.knowledge.sentences import Sentence
 from support_bot.knowledge.terms import stems, words
 from support_bot.knowledge.wording import worded
 
-# In characters. A section this short is read at a glance, and the answer to a question may be longer.
+# The most characters that are given whole: of a section, of the answer under a question, and of a size guide.
 SHORT_SECTION, SHORT_ANSWER, SHORT_PAGE = 220, 400, 1200
 # A longer list is cut down to the items nearest to the one that was asked for.
 MOST_ITEMS = 20
@@ -53,7 +53,8 @@ def compose(
             limits += qualifiers(lead, applying, question.terms)
         limits += exceptions(lead, article, question.terms)
         for waiver in waivers(lead, article, question.terms | question.story):
-            answer += [] if region.excludes(waiver) else [*context(waiver, article), waiver]
+            if region.has_rate(waiver):
+                answer += [*context(waiver, article), waiver]
     is_brief = len({each.paragraph for each in answer}) == 1 and _length({*answer}) <= SHORT_SECTION
     if is_brief and not is_exception(leads[0]):
         answer.sort(key=_POSITION)

@@ -27,8 +27,16 @@ TaughtSource = Callable[[], Sequence[Taught]]
 
 
 class KnowledgeBase:
-    def __init__(self, articles: Iterable[Article], encoder: Encoder, taught: TaughtSource = tuple) -> None:
+    def __init__(
+        self,
+        articles: Iterable[Article],
+        encoder: Encoder,
+        taught: TaughtSource = tuple,
+        countries: Sequence[str] = (),
+    ) -> None:
+        """`countries` are the codes of those where the shop may be. Its articles choose among them."""
         self._encoder = encoder
+        self._countries = countries
         self._taught = taught
         self._vectors: dict[Taught, Vectors] = {}
         self._learned: tuple[object, Lessons] = (None, Lessons((), {}))
@@ -41,16 +49,24 @@ class KnowledgeBase:
         self._replace(list(articles))
 
     @classmethod
-    def from_folder(cls, path: Path | str, encoder: Encoder, taught: TaughtSource = tuple) -> Self:
+    def from_folder(
+        cls, path: Path | str, encoder: Encoder, taught: TaughtSource = tuple, countries: Sequence[str] = ()
+    ) -> Self:
         """The Markdown files under a folder, which need not exist yet. Edits take effect by themselves."""
-        base = cls([], encoder, taught)
+        base = cls([], encoder, taught, countries)
         base._folder = ArticleFolder(Path(path))
         base._current()
         return base
 
     @classmethod
-    def from_dict(cls, knowledge: Mapping[str, Any], encoder: Encoder, taught: TaughtSource = tuple) -> Self:
-        base = cls(articles_in(knowledge), encoder, taught)
+    def from_dict(
+        cls,
+        knowledge: Mapping[str, Any],
+        encoder: Encoder,
+        taught: TaughtSource = tuple,
+        countries: Sequence[str] = (),
+    ) -> Self:
+        base = cls(articles_in(knowledge), encoder, taught, countries)
         base._given = copy.deepcopy(dict(knowledge))
         return base
 
@@ -96,7 +112,7 @@ class KnowledgeBase:
         return self._fresh(among, lambda search: islice(search.candidates(printable(query)), most))
 
     def _fresh(self, among: Collection[str], find: Callable[[Search], Iterable[Hit | None]]) -> list[Hit]:
-        """Never quotes words that the owner has taken back, even between two looks at the folder."""
+        """Searches again if a hit's file has just changed, so that withdrawn words are never quoted."""
         hits = list(filter(None, find(self._search(self._current(), among))))
         if self._folder and any(self._folder.has_changed(hit.article) for hit in hits):
             self._refresh()
@@ -132,7 +148,7 @@ class KnowledgeBase:
     def _replace(self, articles: list[Article]) -> None:
         known = self._index.by_article
         known = known | self._indexer.entries([article for article in articles if article not in known])
-        self._index = Index({article: known[article] for article in articles})
+        self._index = Index({article: known[article] for article in articles}, self._countries)
 
 
 def _watch(reference: "weakref.ref[KnowledgeBase]") -> None:

@@ -34,8 +34,6 @@ class Clues(NamedTuple):
     asked_fact: float
     # It has a price or a length of time, as sentences that say something mostly do.
     any_figure: float
-    # It opens its section.
-    opens: float
     # It makes an exception for something that the question does not name.
     other_exception: float
     # It is about the place that was named, or about a place or a fast service that was not.
@@ -43,21 +41,20 @@ class Clues(NamedTuple):
     unasked_case: float
 
 
-# Fitted by `python benchmarks/knowledge_fit.py`.
+# Fitted by `python benchmarks/knowledge_fit.py --sentences`.
 WEIGHTS = Clues(
-    behind=-0.57,
-    similarity=6.84,
-    theme=2.66,
-    aim=1.08,
-    words=1.73,
-    words_with_heading=0.87,
-    rarest_word=1.13,
-    asked_fact=3.12,
-    any_figure=0.93,
-    opens=-0.09,
-    other_exception=-0.55,
-    named_place=1.87,
-    unasked_case=-2.15,
+    behind=-0.49,
+    similarity=6.91,
+    theme=2.88,
+    aim=0.9,
+    words=2.03,
+    words_with_heading=1.41,
+    rarest_word=0.47,
+    asked_fact=3.5,
+    any_figure=1.2,
+    other_exception=-0.72,
+    named_place=1.95,
+    unasked_case=-2.22,
 )
 
 
@@ -72,7 +69,7 @@ class Option(NamedTuple):
 
 
 def options(question: Question, passages: Sequence[tuple[float, Entry]], region: Region) -> list[Option]:
-    """The sentences that apply in the region, best first. Each passage comes after its strength."""
+    """The sentences that apply in the region, best first. `passages` pairs a strength with each."""
     best = max(strength for strength, _ in passages)
     counts = Counter(term for _, entry in passages for each in entry.passage.sentences for term in each.terms)
     # Each word, with how rare it is here, and each term that would cover it.
@@ -110,7 +107,6 @@ def options(question: Question, passages: Sequence[tuple[float, Entry]], region:
                 rarest_word=max(covered(sentence.terms), default=0),
                 asked_fact=sum(bool(pattern.search(sentence.text)) for pattern in wanted),
                 any_figure=bool(AMOUNT.search(sentence.text) or PERIOD.search(sentence.text)),
-                opens=sentence is entry.passage.sentences[0],
                 other_exception=is_exception(sentence) and specifics.isdisjoint(sentence.terms),
                 named_place=region.names(sentence),
                 unasked_case=is_special

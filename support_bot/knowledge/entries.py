@@ -38,10 +38,10 @@ class Entry:
     # Stems, and subjects with a `#` before them.
     terms: frozenset[str]
     heading_terms: frozenset[str]
-    # Of those, the names of products, places and the like.
+    # Of the heading's terms, the names of products, places and the like.
     names: frozenset[str]
     vectors: NDArray[np.float16]
-    # The best scores of any of those texts, as unit vectors.
+    # Each theme's and aim's best score over its heading, whole text and sentences, as unit vectors.
     gist: Gist
     # The same scores, a row for each sentence.
     sentence_themes: NDArray[np.float16]
@@ -49,18 +49,21 @@ class Entry:
     # Each word of the heading, as the terms that would match it, and as a vector.
     keywords: tuple[tuple[str, ...], ...]
     keyword_vectors: NDArray[np.float16]
-    # Passages with different ones are rivals. A page of questions holds many answers, and any other page one.
+    # The answer that it is part of. A page of questions holds many answers, and any other page one.
     answer: tuple[str, ...]
 
     def similarity(self, vector: Vectors) -> float:
         return float((self.vectors.astype(np.float32) @ vector).max())
+
+    def likeness(self, other: "Entry") -> float:
+        return float(self.vectors[WHOLE].astype(np.float32) @ other.vectors[WHOLE])
 
 
 class Indexer:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._gist = gist_reader(encoder)
-        # Unlike a name, this changes whenever the model, its pooling or the examples do.
+        # Part of every cache key. Unlike the encoder's name, it changes with the model or the examples.
         self._fingerprint = self._row(PROBE, encoder.encode(PROBE))
 
     def entries(
@@ -78,7 +81,7 @@ class Indexer:
                     waiting.append((article, cuts, key, texts))
                 else:
                     entries[article] = _entries(article, cuts, vectors, self._gist.sizes)
-            # Headings and their words recur.
+            # Many passages share a heading or its words, so each text is embedded once.
             embed = lru_cache(maxsize=4096)(self._embed)
             with all_cores() as pool:
                 embedded = pool.map(lambda texts: b"".join(map(embed, texts)), [each[-1] for each in waiting])
@@ -101,6 +104,8 @@ class Indexer:
 
 @dataclass(frozen=True, slots=True)
 class _Cut:
+    """A passage with its terms, and the texts to embed for it."""
+
     passage: Passage
     terms: list[str]
     heading_terms: list[str]

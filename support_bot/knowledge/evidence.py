@@ -16,7 +16,7 @@ RIVALS, RIDGE = 9, 0.5
 SAME_HEADING = 0.95
 # A cosine so high that the passage need not name the question's narrow subject, or a vague one's words.
 PARAPHRASE = 0.75
-# Nor need it name the subject if their themes agree this well.
+# A passage whose themes agree this well with the question's need not name its narrow subject.
 SAME_THEME = 0.8
 # In a shop, a question whose themes score less than this is about something else, and they count for less.
 FAINT_THEME = 0.7
@@ -28,14 +28,17 @@ class Evidence(NamedTuple):
     similarity: float
     # The cosine without what all of the shop's articles share: "coffee" tells nothing at a roaster's.
     distinctive: float
-    # The cosine without what the nearest other answers explain: what is left of two how-tos for one product.
+    # The cosine without what the nearest other answers explain. It tells apart two how-tos for one product.
     own: float
     # The cosine between the themes of the two.
     theme: float
+    # How clear the question's main theme is, times how far the passage lacks it.
+    missing_theme: float
     # How far the question fits no theme, so that agreeing on one proves little.
     themeless: float
-    # The cosine between their aims, and how plain the question's aim is, so that a passage should share it.
+    # The cosine between their aims.
     aim: float
+    # How clear the question's aim is. The clearer, the more a passage must share it.
     plain_aim: float
     # How far from the question's meaning the heading's most telling unmatched word is.
     stray_word: float
@@ -51,7 +54,7 @@ class Evidence(NamedTuple):
     special: float
     # The question names one product, and the heading another.
     other_name: float
-    # How few passages there are. With no rival, a passage's own share and its lead are flattered.
+    # One over the number of answers. Among few rivals, a passage stands out whatever is asked.
     alone: float
 
 
@@ -74,7 +77,7 @@ def weigh(
     # Each word, with every term that would cover it.
     covers = [(index.rarity(word), question.terms_for(word)) for word in sorted(question.stems)]
     if earlier := question.earlier:
-        # Or any follow-up would get the last answer again.
+        # A passage must have one of the new words, or every follow-up would get the last answer again.
         entries = [e for e in entries if not covers or any(terms & e.terms for _, terms in covers)]
         covers += [(index.rarity(word) / 2, {word}) for word in sorted(earlier.stems - question.stems)]
     favoured = {id(entry): entry for entry in also if is_among(entry.article, among)}
@@ -86,23 +89,25 @@ def weigh(
     total = sum(weight for weight, _ in covers) or 1
     said = in_play | question.stems | (earlier.stems if earlier else set())
     names = question.stems & index.names
+    main_theme = question.gist.themes.argmax()
     weighed = []
     for entry, cosines in zip(entries, _cosines(question, entries, index), strict=True):
         # "Delete my Acme account" has the words of "delete my account", though not as a phrase.
         missing = {
             subject for subject in asked.keys() - entry.terms if not asked[subject] <= entry.heading_terms
         }
-        is_unnamed = (
-            narrow <= missing if narrow else question.is_vague and question.stems - entry.heading_terms
-        )
         theme = float(entry.gist.themes @ themes)
-        is_beside_the_point = is_unnamed and cosines[0] < PARAPHRASE and not (narrow and theme > SAME_THEME)
-        if strict and is_beside_the_point and id(entry) not in favoured:
+        if narrow:
+            is_beside_the_point = narrow <= missing and theme <= SAME_THEME
+        else:
+            is_beside_the_point = question.is_vague and not question.stems <= entry.heading_terms
+        if strict and is_beside_the_point and cosines[0] < PARAPHRASE and id(entry) not in favoured:
             continue
         covered = [weight for weight, terms in covers if not terms.isdisjoint(entry.terms)]
         evidence = Evidence(
             *cosines,
             theme,
+            float(question.gist.themes[main_theme] * (1 - entry.gist.themes[main_theme])),
             float(themes[THEMELESS]),
             float(entry.gist.aims @ aims),
             float(question.gist.aims.max()),
@@ -112,13 +117,14 @@ def weigh(
             len(missing),
             index.is_retail and bool(_SPECIAL & entry.heading_terms - in_play),
             bool(entry.names - said and names - entry.heading_terms),
-            1 / len(index.entries),
+            1 / index.answer_count,
         )
         weighed.append((entry, evidence))
     return weighed
 
 
 def _cosines(question: Question, entries: list[Entry], index: Index) -> list[tuple[float, float, float]]:
+    """The evidence `similarity`, `distinctive` and `own`, for each passage."""
     vectors = np.concatenate([entry.vectors for entry in entries], dtype=np.float32)
     starts = np.cumsum([0, *(len(entry.vectors) for entry in entries[:-1])])
     cosines = vectors @ question.vector
@@ -154,6 +160,7 @@ def _beyond_rivals(
 
 
 def _heading_fit(question: Question, said: Set[str], entry: Entry, index: Index) -> tuple[float, float]:
+    """The evidence `stray_word` and `echoed`."""
     cosines = (entry.keyword_vectors @ question.vector).tolist()
     total = echoed = stray = 0.0
     for terms, cosine in zip(entry.keywords, cosines, strict=True):

@@ -23,14 +23,14 @@ THEMELESS, THEMELESS_SCALE = -1, 0.3
 
 # Themes and aims each ask about the same text.
 @lru_cache(maxsize=16)
-def _hashed_runs(text: str) -> Counter[str]:
+def hashed_runs(text: str) -> Counter[str]:
     padded = [f" {word} " for word in words(text)]
     runs = {word[at : at + 4] for word in padded for at in range(len(word) - 2)}
     return Counter(sorted({str(zlib.crc32(run.encode()) % COLUMNS) for run in runs}))
 
 
 # Articles are encoded as they are written, so the examples are too.
-FEATURES = Features(_hashed_runs, share=0.18, tidy=str.strip, most_lift=1)
+FEATURES = Features(hashed_runs, share=0.18, tidy=str.strip, most_lift=1)
 
 
 class Gist(NamedTuple):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain, islice
 
@@ -21,17 +21,21 @@ MOST_OF_ONE_ANSWER = 4
 LONGLIST = 200
 # Sharing the question's theme brings a passage this many bits nearer.
 THEME_BITS = 40
-# Sizes of a help centre, in answers. A larger one is a shop's if this share of its headings name goods.
-TINY, SMALL, RETAIL_SHARE = 12, 30, 0.05
+# Sizes of a help centre, in answers. A tiny one is taken for a shop's, as is a small one that mentions goods.
+TINY, SMALL = 12, 30
+# A larger one is a shop's if this share of its headings name goods.
+RETAIL_SHARE = 0.05
 # This many passages on shipping are enough to tell where a shop is.
 HOME_SAMPLE = 60
 _GOODS = frozenset(("#shipping", "#returns", "#refund", "#warranty", "#stock"))
 
 
 class Index:
-    def __init__(self, by_article: dict[Article, list[Entry]]) -> None:
+    def __init__(self, by_article: dict[Article, list[Entry]], countries: Sequence[str] = ()) -> None:
         self.by_article = by_article
+        self._countries = countries
         self.entries = [entry for entries in by_article.values() for entry in entries]
+        self.answer_count = len({entry.answer for entry in self.entries})
         self.counts = Counter(chain.from_iterable(entry.terms for entry in self.entries))
         self.names = frozenset(chain.from_iterable(entry.names for entry in self.entries))
         if self.entries:
@@ -53,7 +57,7 @@ class Index:
         if len(places) <= SHORTLIST:
             return [self.entries[place] for place in places]
         differing = np.bitwise_count(self._signs ^ _signs(vector[None])).sum(axis=0, dtype=np.uint16)
-        # The whole passage breaks ties.
+        # Between passages that are as near, the vector of the whole passage decides.
         distances = np.minimum.reduceat(differing, self._starts) + differing[self._starts + WHOLE] / 1000
         if self.is_retail:
             distances -= THEME_BITS * np.vecdot(self._themes, themes)
@@ -78,7 +82,7 @@ class Index:
         return [each for entry in self.by_article[article] for each in entry.passage.sentences]
 
     def charts(self, among: Collection[str]) -> list[tuple[Entry, list[Sentence]]]:
-        """The rows of each article that has tables, after the first passage that holds any."""
+        """For each article that has tables: the first passage that holds one, and all of their rows."""
         return [chart for chart in self._charts if is_among(chart[0].article, among)]
 
     @cached_property
@@ -91,19 +95,19 @@ class Index:
 
     @cached_property
     def home(self) -> str | None:
-        """The code of the shop's own country, if its articles give it away."""
+        """The code of the shop's own country, if its settings or articles give it away."""
         on_shipping = (entry for entry in self.entries if "#shipping" in entry.terms)
-        return home_country([each for e in islice(on_shipping, HOME_SAMPLE) for each in e.passage.sentences])
+        sentences = [each for entry in islice(on_shipping, HOME_SAMPLE) for each in entry.passage.sentences]
+        return home_country(sentences, self._countries)
 
     @cached_property
     def is_retail(self) -> bool:
         """False for a help centre that hardly speaks of goods: its words have other senses."""
-        answers = {entry.answer for entry in self.entries}
-        if len(answers) < SMALL:
+        if self.answer_count < SMALL:
             mentions = {entry.answer for entry in self.entries if _GOODS & entry.terms}
-            return len(answers) < TINY or len(mentions) > 1
+            return self.answer_count < TINY or len(mentions) > 1
         on_goods = {entry.answer for entry in self.entries if _GOODS & entry.heading_terms}
-        return len(on_goods) >= min(SMALL, len(answers) * RETAIL_SHARE)
+        return len(on_goods) >= min(SMALL, self.answer_count * RETAIL_SHARE)
 
     @cached_property
     def by_initial(self) -> dict[str, list[str]]:

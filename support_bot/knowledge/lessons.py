@@ -1,26 +1,31 @@
 """Learns from taught questions which article a new question is for."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
-from support_bot.encoder import Vectors
+from support_bot.encoder import Vectors, unit
 from support_bot.knowledge.article import Article, Taught
 from support_bot.knowledge.entries import Entry
+from support_bot.knowledge.gist import COLUMNS, hashed_runs
 from support_bot.knowledge.index import MOST_OF_ONE_ANSWER
 from support_bot.knowledge.places import Place, destinations_in
 
 # Learning takes time in the cube of the number of questions, so only the latest count.
 MOST_LESSONS = 3000
 SHARPNESS, RIDGE = 3.0, 0.1
+# Spelling tells apart the names and jargon that the encoder blurs.
+SPELLING_SHARE = 0.25
 # What a passage's strength gains from its own score, from 0 to 1, and loses to its best rival's.
 OWN_WEIGHT, RIVAL_WEIGHT = 10.0, 12.0
 # A lower score comes from merely being about the same shop.
 FAINT = 0.2
-# The more questions an article has, the more a score above this counts for it, and one below against it.
-PAR, FEW_LESSONS = 0.35, 2
+# An article's experience is the log of how many times this many questions it has.
+FEW_LESSONS, LEAD_PER_EXPERIENCE = 2, 2.5
+# With experience, a score above this counts more for an article, and one below counts against it.
+PAR = 0.35
 # From this cosine up it is the taught question itself, which outweighs all other evidence.
 SAME_QUESTION, SAME_WEIGHT = 0.88, 30.0
 
@@ -52,7 +57,9 @@ class Lessons:
         by_id = {article.id: entries for article, entries in by_article.items()} if taught else {}
         self._entries: dict[Target, list[Entry]] = {}
         self._places: set[tuple[str, Place]] = set()
-        examples: list[tuple[Target, Vectors]] = []
+        # Taught questions spread the strengths apart, so an answer must lead by this much more.
+        self.extra_lead = 0.0
+        examples: list[tuple[Target, str, Vectors]] = []
         for lesson, vector in taught:
             if entries := by_id.get(lesson.article):
                 # A section that an edit has renamed leaves its questions to the whole article.
@@ -60,29 +67,36 @@ class Lessons:
                 target = lesson.article, lesson.heading if section else ""
                 self._entries[target] = section or entries
                 self._places |= {(lesson.article, place) for place in destinations_in(lesson.text)}
-                examples.append((target, vector))
+                examples.append((target, lesson.text, vector))
         if examples:
-            counts = Counter(target for target, _ in examples)
-            self._experience = np.log(np.array(list(counts.values())) / FEW_LESSONS).clip(0)
-            self._vectors = np.array([vector for _, vector in examples])
-            self._is_for = np.array([[own == target for target in counts] for own, _ in examples])
-            kernel = _likeness(self._vectors @ self._vectors.T) + RIDGE * np.eye(
-                len(examples), dtype=np.float32
+            self._learn(*zip(*examples, strict=True))
+            self.extra_lead = (
+                LEAD_PER_EXPERIENCE * self._experience.sum() / max(len(by_id), len(self._entries))
             )
-            self._weights = np.linalg.solve(kernel, self._is_for.astype(np.float32))
+
+    def _learn(self, targets: Sequence[Target], texts: Sequence[str], vectors: Sequence[Vectors]) -> None:
+        self._is_for = np.array([[own == target for target in self._entries] for own in targets])
+        self._experience = np.log(self._is_for.sum(axis=0) / FEW_LESSONS).clip(0)
+        self._vectors = np.array(vectors)
+        runs = np.array([_runs(text) for text in texts], dtype=np.float32)
+        self._rarity = 1 + np.log((1 + len(runs)) / (1 + runs.sum(axis=0)))
+        # A row for each run of letters, so that a question reads only the rows of its own.
+        self._spellings = np.ascontiguousarray(unit(runs * self._rarity).T)
+        kernel = _likeness(self._vectors @ self._vectors.T, self._spellings.T @ self._spellings)
+        kernel[np.diag_indices_from(kernel)] += RIDGE
+        self._weights = np.linalg.solve(kernel, self._is_for.astype(np.float32))
 
     def covers(self, places: frozenset[Place], article: Article) -> bool:
         """Whether questions about these places were taught to the article."""
         return bool(places) and all((article.id, place) in self._places for place in places)
 
-    def is_taught(self, entry: Entry) -> bool:
-        return any((entry.article.id, heading) in self._entries for heading in ("", entry.passage.heading))
-
-    def advice(self, vector: Vectors) -> Advice:
+    def advice(self, text: str, vector: Vectors) -> Advice:
         if not self._entries:
             return Advice()
         cosines = self._vectors @ vector
-        scores = (_likeness(cosines) @ self._weights).clip(0, 1)
+        runs = _runs(text)
+        spelled_alike = unit(self._rarity[runs]) @ self._spellings[runs]
+        scores = (_likeness(cosines, spelled_alike) @ self._weights).clip(0, 1)
         pulls = (scores - FAINT).clip(0)
         second, best = np.sort(np.r_[0, pulls])[-2:]
         gains = OWN_WEIGHT * (pulls + self._experience * (scores - PAR))
@@ -96,6 +110,15 @@ class Lessons:
         )
 
 
-def _likeness(cosines: Vectors) -> Vectors:
-    alike: Vectors = np.exp(SHARPNESS * (cosines - 1))
+def _runs(text: str) -> NDArray[np.bool_]:
+    """Which runs of letters it has."""
+    has = np.zeros(COLUMNS, dtype=bool)
+    has[list(map(int, hashed_runs(text)))] = True
+    return has
+
+
+def _likeness(in_meaning: Vectors, in_spelling: Vectors) -> Vectors:
+    alike: Vectors = (1 - SPELLING_SHARE) * np.exp(
+        SHARPNESS * (in_meaning - 1)
+    ) + SPELLING_SHARE * in_spelling
     return alike

@@ -15,7 +15,6 @@ from support_bot.knowledge.terms import stems, words
 Place = tuple[str, ...]
 
 _LISTED = tomllib.loads(Path(__file__).with_name("places.toml").read_text(encoding="utf-8"))
-_AMBIGUOUS = frozenset(_LISTED["ambiguous"].split(", "))
 _LONGEST_NAME = 4
 _ELSEWHERE = re.compile(
     r"\b(?:international(?:ly)?|abroad|overseas|worldwide|globally|rest of (?:the )?world|(?:any"
@@ -58,17 +57,40 @@ def country_of(place: Place) -> str | None:
 
 
 def _mentions(text: str) -> Iterator[tuple[str, str, Place]]:
-    """Each place, after the word that leads up to it and the name that it is given."""
+    """For each place that is named: the word before it, its name as written, and the place."""
     written = words(re.sub(r"\bUS\b(?!\$)(?<!CONTACT US)", "USA", text))
     start, last_end = 0, -9
     while start < len(written):
         names = (" ".join(written[start : start + size]) for size in range(_LONGEST_NAME, 0, -1))
         name = next((name for name in names if name in _places()), "")
         before = next((word for word in reversed(written[max(start - 2, 0) : start]) if word != "the"), "")
-        if name and (name not in _AMBIGUOUS or before in ("to", "in") or start - last_end <= 1):
+        if name and (name not in _ambiguous() or before in ("to", "in") or start - last_end <= 1):
             yield before, name, _places()[name]
             last_end = start + len(name.split())
         start += len(name.split()) or 1
+
+
+@cache
+def _cities() -> dict[str, str]:
+    """The cities that time zones are named for, with their countries. `parts` has those of the others."""
+    cities = {
+        " ".join(words(zone.rpartition("/")[2])): code
+        for zone, code in get_global("zone_territories").items()
+        if zone.startswith(("Europe/", "Asia/", "Africa/", "America/")) and code not in _LISTED["parts"]
+    }
+    return {name: code for name, code in cities.items() if name not in _LISTED["not_places"].split(", ")}
+
+
+@cache
+def _ambiguous() -> frozenset[str]:
+    return frozenset([*_LISTED["ambiguous"].split(", "), *(_cities().keys() - dict(_names()))])
+
+
+def _names() -> list[tuple[str, str]]:
+    """What each country or area is called, with its code."""
+    names = [(name, code) for code, name in Locale("en").territories.items() if code.isalpha()]
+    names += [(name, code) for code, listed in _LISTED["names"].items() for name in listed.split(", ")]
+    return [(" ".join(words(name.replace("&", "and"))), code) for name, code in names]
 
 
 @cache
@@ -80,11 +102,7 @@ def _places() -> dict[str, Place]:
     for zone, code in get_global("zone_territories").items():
         if (continent := zone.partition("/")[0]) in ("Europe", "Asia", "Africa"):
             within.setdefault(code, [continent])
-    names = [(name, code) for code, name in Locale("en").territories.items() if code.isalpha()]
-    names += [(name, code) for code, listed in _LISTED["names"].items() for name in listed.split(", ")]
-    places = {
-        " ".join(words(name.replace("&", "and"))): (code, *within.get(code, [])) for name, code in names
-    }
+    places = {name: (code, *within.get(code, [])) for name, code in [*_cities().items(), *_names()]}
     for code, parts in _LISTED["parts"].items():
         for same in (part.split("/") for part in parts.split(", ")):
             places |= dict.fromkeys(same, (same[0], code, *within.get(code, [])))

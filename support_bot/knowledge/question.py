@@ -1,7 +1,7 @@
 """Reads what a customer asks, through typos, stories and follow-ups."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -24,10 +24,11 @@ from support_bot.knowledge.terms import (
     words,
 )
 
-# Each costs a pass of the encoder.
+# The most sentences of a message that are searched for. Each costs a pass of the encoder.
 MOST_PARTS = 4
 LONGEST_PART = 1000
 RUN_ON_WORDS = 18
+SHORTEST_SLIP = 4
 
 _PART_END = re.compile(r"(?<=[.!?])\s+|\n+")
 # Where a question begins in a story that has no full stops.
@@ -152,6 +153,7 @@ def _parts(query: str) -> Iterator[str]:
 
 
 def _continued(new: Question, earlier: Question, is_condition: bool) -> Question:
+    """A follow-up, blended with the question that it follows."""
     subjects, weight = new.subjects, 0.6
     if subjects.keys() <= _DETAILS:
         kept = {name: named for name, named in earlier.subjects.items() if name not in _MEASURES}
@@ -164,6 +166,7 @@ def _continued(new: Question, earlier: Question, is_condition: bool) -> Question
 
 
 def _follows_up(query: str) -> bool:
+    """Whether it needs the last question to make sense, as "and to Canada?" and "is it free?" do."""
     rest = _OPENER.sub("", query)
     said, content = words(rest), stems(rest)
     if not said or len(said) > 10:
@@ -196,17 +199,22 @@ def _respelled(text: str, index: Index, encoder: Encoder) -> str:
         word = match[0].lower()
         if word in FILLER or word in _subject_words() or stem(word) in index.counts or _knows(encoder, word):
             return match[0]
-        for written, known in ((word, _subject_words()), (stem(word), index.by_initial.get(word[0], []))):
-            found = process.extractOne(written, known, scorer=OSA.distance, score_cutoff=1)
-            if found and found[0][0] == word[0] and (written == word or _knows(encoder, found[0])):
-                return found[0]
-        return match[0]
+        if listed := _one_slip_from(word, _subject_words()):
+            return listed
+        written = _one_slip_from(stem(word), index.by_initial.get(word[0], []))
+        return written if written and _knows(encoder, written) else match[0]
 
     return re.sub(r"\b[A-Za-z]{5,20}\b(?!['’])", mend, text)
 
 
+def _one_slip_from(word: str, known: Sequence[str]) -> str | None:
+    """With the same first letter. A short word, such as "lag", is one slip from too many."""
+    found = process.extractOne(word, known, scorer=OSA.distance, score_cutoff=1)
+    return found[0] if found and found[0][0] == word[0] and len(word) >= SHORTEST_SLIP else None
+
+
 def _knows(encoder: Encoder, word: str) -> bool:
-    """By its stem too, or "leggings" would be a slip for "logging"."""
+    """Whether it is a real word. Its stem counts, or "leggings" would be taken as a slip for "logging"."""
     return any(map(encoder.knows, (word, word.removesuffix("s"), stem(word))))
 
 

@@ -10,8 +10,10 @@ from support_bot.knowledge.index import Index
 
 # A passage that is well ahead of every other answer needs less evidence.
 LEAD_WEIGHT, LONGEST_LEAD = 2.5, 2.0
-# Taught questions widen the lead between two answers that both have some, so a smaller one is a close call.
-TAUGHT_LEAD = 4.0
+# A smaller lead than this is a close call.
+LEAST_LEAD = 1.5
+# Passages this alike say much the same, as a policy and its FAQ do, so either will serve.
+SAME_MATTER = 0.6
 # A passage this little short of the threshold is worth offering by name.
 NEARLY, MOST_CONTENDERS = 5.5, 2
 
@@ -30,43 +32,45 @@ class Scale(NamedTuple):
 # Fitted by `python benchmarks/knowledge_fit.py`.
 RETAIL = Scale(
     weights=Evidence(
-        similarity=2.65,
-        distinctive=-1.11,
-        own=6.9,
-        theme=10.48,
-        themeless=-5.37,
-        aim=2.01,
-        plain_aim=-2.04,
-        stray_word=-2.34,
-        echoed=-2.74,
-        words=2.63,
-        heading_subjects=1.37,
-        missing_subjects=-1.31,
-        special=-2.06,
-        other_name=-10.57,
-        alone=-2.5,
+        similarity=2.87,
+        distinctive=-1.28,
+        own=7.09,
+        theme=7.87,
+        missing_theme=-5.02,
+        themeless=-8.35,
+        aim=1.89,
+        plain_aim=-1.12,
+        stray_word=-2.53,
+        echoed=-2.73,
+        words=3.1,
+        heading_subjects=1.69,
+        missing_subjects=-0.89,
+        special=-1.32,
+        other_name=-10.63,
+        alone=-3.21,
     ),
-    threshold=7.5,
+    threshold=5.2,
 )
 OTHER = Scale(
     weights=Evidence(
-        similarity=-1.85,
-        distinctive=4.88,
-        own=8.19,
-        theme=4.17,
-        themeless=-1.67,
-        aim=4.74,
-        plain_aim=-3.35,
-        stray_word=-2.12,
+        similarity=-1.43,
+        distinctive=4.78,
+        own=8.27,
+        theme=3.24,
+        missing_theme=-2.6,
+        themeless=-2.05,
+        aim=4.7,
+        plain_aim=-3.3,
+        stray_word=-2.09,
         echoed=-4.95,
-        words=1.51,
+        words=1.46,
         heading_subjects=0.0,
         missing_subjects=0.0,
         special=0.0,
-        other_name=-3.14,
-        alone=0.49,
+        other_name=-3.16,
+        alone=-4.15,
     ),
-    threshold=10.4,
+    threshold=9.4,
 )
 
 
@@ -89,13 +93,18 @@ def confidence(found: list[Ranked]) -> float:
     return best.strength + LEAD_WEIGHT * min([LONGEST_LEAD, *leads])
 
 
-def is_close_call(found: list[Ranked], is_taught: Callable[[Entry], bool]) -> bool:
-    """Whether two taught answers are so nearly as likely that the customer should pick."""
+def is_close_call(found: list[Ranked], extra_lead: float = 0) -> bool:
+    """Whether another answer is so nearly as likely as the first that the customer should pick."""
     best = found[0]
-    rival = next((each for each in found if each.entry.answer != best.entry.answer), None)
-    if not (rival and is_taught(best.entry) and is_taught(rival.entry)):
-        return False
-    return best.strength - rival.strength < TAUGHT_LEAD
+    for rival in found:
+        lead = best.strength - rival.strength - extra_lead
+        if lead >= LEAST_LEAD:
+            break
+        if rival.entry.answer != best.entry.answer and (
+            lead < 0 or best.entry.likeness(rival.entry) < SAME_MATTER
+        ):
+            return True
+    return False
 
 
 def contenders(found: list[Ranked], scale: Scale) -> list[Ranked]:

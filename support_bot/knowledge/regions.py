@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from babel.core import get_global
+from babel.numbers import get_territory_currencies
+
 from support_bot.knowledge.places import Place, country_of, places_in, speaks_of_elsewhere
 from support_bot.knowledge.sentences import Sentence
 
@@ -16,7 +19,7 @@ class Region:
     areas: frozenset[str] = frozenset()
     # Any area around them.
     around: frozenset[str] = frozenset()
-    # The shop's own country, if its articles give it away.
+    # The shop's own country, if its settings or articles give it away.
     home: str | None = None
     is_abroad: bool = False
 
@@ -34,6 +37,11 @@ class Region:
             return not self.is_abroad
         return bool(sentence.places) and all(place[0] not in self.around for place in sentence.places)
 
+    def has_rate(self, sentence: Sentence) -> bool:
+        """Whether a rate applies here. One that names no place is for the shop's own country."""
+        is_for_home = not (self.names(sentence) or sentence.is_about_elsewhere)
+        return not (self.excludes(sentence) or (self.is_abroad and is_for_home))
+
     def is_unasked(self, sentence: Sentence) -> bool:
         """Whether no place was named, and the sentence is for somewhere other than most customers live."""
         is_local = any(place[0] == self.home for place in sentence.places)
@@ -50,11 +58,23 @@ def region_of(places: frozenset[Place], sentences: Iterable[Sentence], home: str
     return Region(frozenset(areas), frozenset().union(*places), home, is_abroad)
 
 
-def home_country(sentences: Sequence[Sentence]) -> str | None:
-    """The country that is named most, and first, apart from in what is said of sending abroad."""
-    counts: Counter[str | None] = Counter()
+def likely_countries(currency: str, time_zone: str) -> list[str]:
+    """The codes of the countries where a shop with these settings may be."""
+    using = [
+        code for code in get_global("territory_currencies") if currency in get_territory_currencies(code)
+    ]
+    # A currency's code begins with its country's, unless many share it.
+    likeliest = get_global("zone_territories").get(time_zone), currency[:2]
+    return next(([code] for code in likeliest if code in using), using)
+
+
+def home_country(sentences: Sequence[Sentence], countries: Sequence[str]) -> str | None:
+    """Of `countries`, if any are given, the one named most, apart from in what is said of sending abroad."""
+    if len(countries) == 1:
+        return countries[0]
+    counts: Counter[str] = Counter()
     for sentence in sentences:
         text = f"{sentence.headings[-1]}. {sentence.text}"
         if not speaks_of_elsewhere(text) or "outside" in sentence.text:
             counts.update(sorted({country for place in places_in(text) if (country := country_of(place))}))
-    return counts.most_common(1)[0][0] if counts else None
+    return next((code for code, _ in counts.most_common() if code in countries or not countries), None)

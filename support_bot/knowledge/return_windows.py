@@ -146,7 +146,7 @@ def _usual_terms(article: Article) -> Iterator[tuple[str, str]]:
 
 
 def _clauses(title: str, body: str) -> Iterator[tuple[str, str]]:
-    """Each clause, after the heading that it is under."""
+    """Pairs of a heading and a clause under it."""
     heading = title
     for line in re.split(
         r"\n\s*\n|\n(?=\s*(?:[-*#|]|\d+\.))|(?<=\?)\n", re.sub(r"(?m)^(#.*)$", r"\1\n", body)

@@ -22,6 +22,7 @@ CLOSE_SECOND = 1.0
 # An article of up to this many passages is read in full for its best sentence.
 SHORT_ARTICLE = 24
 _DELIVERY = frozenset(("#shipping", "#abroad", "#express"))
+_NOT_DELIVERY = frozenset(("returns", "refund", "exchange", "cancel", "warranty", "store", "sizing"))
 
 
 class Search:
@@ -41,7 +42,7 @@ class Search:
             ]
             if leaders:
                 strength, asked, found = max(leaders, key=itemgetter(0))
-                if strength > self._scale.threshold and not is_close_call(found, self._lessons.is_taught):
+                if strength > self._scale.threshold and not is_close_call(found, self._lessons.extra_lead):
                     return self._from_sentences(asked, found)
         return None
 
@@ -80,14 +81,8 @@ class Search:
             passages = {id(e.passage): (found[0].strength - FURTHEST_BEHIND, e) for e in whole} | passages
         if self._is_about_delivery(asked, leader) and region.around:
             choices = options(asked, list(passages.values()), region)
-            if region.is_abroad:
-                # Rates that name no place are for the shop's own country.
-                choices = [
-                    each
-                    for each in choices
-                    if region.names(each.sentence) or each.sentence.is_about_elsewhere
-                ]
-            return [each for each in choices if _DELIVERY & each.entry.terms], region
+            on_delivery = [each for each in choices if _DELIVERY & each.entry.terms]
+            return [each for each in on_delivery if region.has_rate(each.sentence)], region
         own = [each for each in passages.values() if each[1].answer == leader.answer]
         return options(asked, own, Region(home=region.home)), Region(home=region.home)
 
@@ -95,7 +90,7 @@ class Search:
         return next(readings(query, "", self._index, self._encoder), [])
 
     def _ranked(self, asked: Question, strict: bool = True) -> list[Ranked]:
-        advice = self._lessons.advice(asked.vector)
+        advice = self._lessons.advice(asked.text, asked.vector)
         weighed = weigh(asked, self._index, self._among, advice.favoured, strict)
         return ranked(weighed, self._scale.weights, advice.gain)
 
@@ -106,16 +101,7 @@ class Search:
 
     def _is_about_delivery(self, asked: Question, leader: Entry) -> bool:
         """In "I'm in Spain, can I return it?", the place does not decide which rates apply."""
-        others = asked.subjects.keys() & {
-            "returns",
-            "refund",
-            "exchange",
-            "cancel",
-            "warranty",
-            "store",
-            "sizing",
-        }
-        return bool(_DELIVERY & leader.terms) and not others
+        return bool(_DELIVERY & leader.terms) and _NOT_DELIVERY.isdisjoint(asked.subjects)
 
     def _from_sentences(self, asked: Question, found: list[Ranked]) -> Hit | None:
         choices, region = self.sentence_options(asked, found)

@@ -26,7 +26,7 @@ FILLER = frozenset(
     wheres which while who why will with wondering wont would yet you your""".split()  # noqa: SIM905
 )
 
-# Where it ends, its subject and its stems.
+# A phrase that names a subject: the place after its last word, the subject, and its stems.
 Mention = tuple[int, str, tuple[str, ...]]
 
 

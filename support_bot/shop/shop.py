@@ -113,11 +113,15 @@ class Shop:
     @cached_property
     def knowledge(self) -> "KnowledgeBase":
         from support_bot.knowledge import KnowledgeBase, teaching
+        from support_bot.knowledge.regions import likely_countries
 
         taught = teaching.source(lambda: self.database, self._database_url)
+        # The defaults say nothing of where the shop is.
+        is_placed = self.settings.model_fields_set & {"currency", "time_zone"}
+        countries = likely_countries(self.settings.currency, self.settings.time_zone.key) if is_placed else []
         if isinstance(self._articles, Path):
-            return KnowledgeBase.from_folder(self._articles, self.encoder, taught)
-        return KnowledgeBase.from_dict(self._articles, self.encoder, taught)
+            return KnowledgeBase.from_folder(self._articles, self.encoder, taught, countries)
+        return KnowledgeBase.from_dict(self._articles, self.encoder, taught, countries)
 
     @cached_property
     def catalogue(self) -> "ProductKnowledge":

@@ -1,12 +1,10 @@
 from datetime import UTC, datetime
-from types import SimpleNamespace
 
 import pytest
 
 from support_bot.encoder import load_encoder
 from support_bot.errors import InputError
 from support_bot.knowledge import KnowledgeBase, teaching
-from support_bot.knowledge.ranking import Ranked, is_close_call
 from support_bot.store.database import Database
 
 NOW = datetime(2027, 1, 4, tzinfo=UTC)
@@ -94,13 +92,3 @@ def test_searching_makes_no_database(folder, url, tmp_path):
     base = KnowledgeBase.from_folder(folder, load_encoder(), teaching.source(lambda: Database(url), url))
     assert "30 days" in base.search("how long do I have to return something?").passage
     assert not (tmp_path / "shop.db").exists()
-
-
-@pytest.mark.parametrize(
-    ("lead", "taught", "is_close"), [(2, ("a", "b"), True), (6, ("a", "b"), False), (2, ("a",), False)]
-)
-def test_a_small_lead_between_two_taught_answers_is_a_close_call(lead, taught, is_close):
-    found = [
-        Ranked(strength, SimpleNamespace(answer=name), None) for strength, name in ((lead, "a"), (0, "b"))
-    ]
-    assert is_close_call(found, lambda entry: entry.answer in taught) == is_close
