@@ -11,8 +11,16 @@ from typing import NamedTuple
 from support_bot.domain.names import singular
 from support_bot.knowledge.products.catalogue import Listing
 from support_bot.knowledge.products.spelling import synonyms_of, with_one_name_per_quality
-from support_bot.knowledge.products.variants import SIZES, choose, key
-from support_bot.knowledge.products.words import WORDS, beyond_shopping, content_words, says, terms, tokens
+from support_bot.knowledge.products.variants import SIZES, choose, key, sized
+from support_bot.knowledge.products.words import (
+    WORDS,
+    Token,
+    beyond_shopping,
+    content_words,
+    says,
+    terms,
+    tokens,
+)
 from support_bot.knowledge.terms import FILLER, stem
 
 # Only this many products, the likeliest, have their pages read.
@@ -51,6 +59,8 @@ _RANGE = re.compile(
     r"(?: ?(?:[-–]|to) ?(?P<high>\d+(?:\.\d+)?)|(?P<open>\+| and up| and over))?"
     r"[ -]?(?P<unit>[a-z]+)(?P<open_after>\+| and up| and over)?"
 )
+_SIZE = re.compile(rf"\b(?:{'|'.join(WORDS['scale'] - {'age'})}) \d+(?:\.\d+)?\b")
+_UNWANTED = re.compile(r"\b(?:without|no|non|allergic to|free from)[ -](?:any )?(\w+)")
 _UNITS = {"yo": "year", "yr": "year", "yrs": "year", "pc": "piece", "pcs": "piece", "people": "person"}
 _ABSENCE = ("no", "non", "without", "free from", "free of")
 _DENIAL = re.compile(rf"\b({'|'.join(_ABSENCE)}|not|never|isn['’]?t|aren['’]?t|sold separately)\b")
@@ -128,20 +138,21 @@ class Shortlist(NamedTuple):
 def needs_in(question: str) -> list[Need]:
     """The question must not hold the product's name."""
     text = _without_budget(_with_digits(question))
-    # A bare number is an option's, as in "size 9".
+    sizes = _SIZE.findall(text)
+    text = _SIZE.sub(" ", text)
+    sizes += [text[each.start : each.end] for each in sized(tokens(text)) if _is_lettered_size(each, text)]
+    # A number with no unit is a quantity to buy.
     figures = [Need(each.written, figure=each) for each in _spans(text) if each.unit not in FILLER]
     text = _RANGE.sub(" ", _with_plain_figures(text))
     text = with_one_name_per_quality(_FREE_OF.sub(r"without \1", text))
-    unwanted = terms(
-        " ".join(re.findall(r"\b(?:without|no|non|allergic to|free from)[ -](?:any )?(\w+)", text))
-    )
+    unwanted = _UNWANTED.findall(text)
     asked = beyond_shopping(text) - terms(" ".join(WORDS["chatter"]))
-    words = [
-        word
-        for word in content_words(text)
-        if stem(word) in asked or word in WORDS["colour"] or key(word)[0] in SIZES
+    words = [word for word in content_words(text) if stem(word) in asked or word in WORDS["colour"]]
+    return [
+        *(Need(word, singular(word), word in unwanted) for word in words if key(word)[0] not in SIZES),
+        *(Need(size, singular(size)) for size in sizes),
+        *figures,
     ]
-    return [*(Need(word, stem(word), stem(word) in unwanted) for word in words), *figures]
 
 
 def shortlist(listings: Sequence[Listing], needs: Sequence[Need]) -> Shortlist:
@@ -163,9 +174,11 @@ def match(listing: Listing, needs: Sequence[Need]) -> Match:
     choice = choose(listing.variants, with_one_name_per_quality(" ".join(each.label for each in needs)))
     values = [value for each in choice.wanted.values() for value in each]
     options, page = read_page(". ".join(values)), read_page(listing.text)
-    page.claimed.update(map(stem, listing.labels))
-    spelt = set(map(key, values))
-    in_options = {need for need in needs if need.verdict(options) or key(need.label) in spelt}
+    page.claimed.update(listing.labels)
+    spelt = {word for value in values for word in key(value)}
+    in_options = {
+        need for need in needs if need.verdict(options) or (need.term and key(need.label)[-1] in spelt)
+    }
     verdicts = {need: need.verdict(page) for need in needs if need not in in_options}
     return Match(
         replace(listing, variants=list(choice.variants)) if in_options and choice.variants else listing,
@@ -183,16 +196,16 @@ def read_page(text: str) -> Page:
         for clause in re.split(r",(?!.* n?or )", sentence):
             before, *after = _DENIAL.split(clause, maxsplit=1)
             if not after:
-                page.lacking.update(terms(" ".join(_FREE_OF.findall(clause))))
-                page.claimed.update(terms(_FREE_OF.sub("", clause)))
+                page.lacking.update(_words(" ".join(_FREE_OF.findall(clause))))
+                page.claimed.update(_words(_FREE_OF.sub("", clause)))
                 continue
             # What stands just before the denial may be its subject, as in "case not included".
-            page.claimed.update(terms(before.rpartition(",")[0]))
+            page.claimed.update(_words(before.rpartition(",")[0]))
             denial, denied = after
-            page.denied.update(terms(denied))
+            page.denied.update(_words(denied))
             if denial in _ABSENCE:
                 items = [item for item in re.split(r",| n?or | and ", denied) if len(item.split()) <= 2]
-                page.lacking.update(terms(" ".join(items)))
+                page.lacking.update(_words(" ".join(items)))
     return page
 
 
@@ -214,6 +227,16 @@ def _price_limits(text: str) -> Iterator[tuple[str, re.Match[str]]]:
             yield "low", amount
         elif before.endswith("and") and "between" in text[: amount.start()]:
             yield "high", amount
+
+
+def _is_lettered_size(token: Token, text: str) -> bool:
+    """`Extra large` is, and the `l` of `10 l` is not."""
+    return token.stem in SIZES and not text[: token.start].rstrip()[-1:].isdigit()
+
+
+def _words(text: str) -> set[str]:
+    """Singular and plural are one word, but `running` is not `runs`."""
+    return set(map(singular, content_words(text)))
 
 
 def _without_budget(text: str) -> str:
@@ -251,8 +274,7 @@ def _likeliest(listings: Sequence[Listing], needs: Sequence[Need]) -> Sequence[L
     """A quick search for the words, so that a large catalogue is not read whole."""
     if len(listings) <= MOST_READ:
         return listings
-    # A stem's last letter may not be the word's, as with "batteri".
-    clues = [need.term[:-1] or (need.figure.unit if need.figure else "") for need in needs]
+    clues = [need.figure.unit if need.figure else need.term.split()[-1] for need in needs]
     counts = dict.fromkeys(listings, 0)
     for clue in clues:
         for listing in [each for each in listings if clue in each.searchable]:

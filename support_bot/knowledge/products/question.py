@@ -68,7 +68,7 @@ class Question:
             return self.needs
         before = (re.search(r"[\w-]* ?$", self.text[: each.start]) for each in self.mentions)
         words = [*(found[0] for found in before if found), *_IN_OPTION.findall(self.plain)]
-        return [each for each in self.needs if each.term in terms(" ".join(words))]
+        return [each for each in self.needs if each.term in stems(" ".join(words))]
 
     @property
     def is_indefinite(self) -> bool:

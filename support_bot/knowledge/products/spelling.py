@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 from support_bot.domain.names import singular
 from support_bot.knowledge.products.catalogue import Catalogue
 from support_bot.knowledge.products.words import Token, stems
-from support_bot.knowledge.terms import FILLER, stem
+from support_bot.knowledge.terms import FILLER
 
 Phrase = tuple[str, ...]
 
@@ -93,8 +93,8 @@ def with_one_name_per_quality(text: str) -> str:
 
 
 def synonyms_of(word: str) -> set[str]:
-    """The terms of the other one-word names for this kind of product."""
-    return {stem(each[0]) for each in _synonyms().get((singular(word),), ()) if len(each) == 1}
+    """The stems of the other one-word names for this kind of product."""
+    return {each[0] for each in _synonyms().get((singular(word),), ()) if len(each) == 1}
 
 
 @cache
