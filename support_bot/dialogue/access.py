@@ -39,18 +39,10 @@ def likely_orders(turn: Turn, frame: Frame, orders: Sequence[Order]) -> list[Ord
     if frame.slots.every:
         return [order for order in described or orders if fits(turn, order)]
     # Pressing a request that was refused must not turn it on another order.
-    if (
-        discussed
-        and not described
-        and (
-            turn.memory.was_refused
-            or not turn.customer
-            or fits(turn, discussed[0])
-            or frame.slots.refers_back
-        )
-    ):
+    stays_on_it = turn.memory.was_refused or frame.slots.refers_back or not turn.customer
+    if discussed and not described and stays_on_it:
         return discussed
-    if discussed and discussed[0] in described and fits(turn, discussed[0]):
+    if discussed and discussed[0] in (described or discussed) and fits(turn, discussed[0]):
         return discussed
     pool = described or (list(orders) if turn.customer else [])
     return [order for order in pool if fits(turn, order)] or pool

@@ -17,6 +17,8 @@ from support_bot.understanding.mail import own_words
 MOST_FRAMES, MOST_UTTERANCES, MOST_REMINDERS = 6, 8, 2
 KEPT_CHARACTERS = 1000
 URGENCY: dict[str, Priority] = {"safety": "urgent", "legal": "high", "fraud": "high", "more_details": "low"}
+# What is said in these flows is the story of the request that follows them.
+_PRELUDES = ("clarify", "troubleshooting")
 # "Can you cancel it?" asks for it. "Can I still cancel it?" and "cancel it if it's late" may not.
 _REQUEST = re.compile(r"\b(?:can|could|would|will) (?:you|u)\b|\bplease\b|\bpls\b", re.I)
 _ON_CONDITION = re.compile(
@@ -32,10 +34,13 @@ def apply(turn: Turn, commands: Sequence[Command], reader: str) -> None:
     starts = [each for each in commands if isinstance(each, Start)]
     for command in commands:
         match command:
+            case Answer("skip") if top:
+                finish(turn, top)
+                top = turn.memory.top
             case SetSlots() if top:
                 _set_slots(turn, top, command, reader)
             case Answer():
-                _answer(turn, top, command)
+                _answer(turn, top, command, goes_on=bool(starts))
             case Escalate():
                 _escalate(turn, command, reader)
             case Remark():
@@ -117,39 +122,39 @@ def _start(turn: Turn, start: Start, reader: str) -> None:
             finish(turn, buried)
     if not top or _is_in(top, turn.agenda):
         return
-    is_same_flow = turn.flows[top.flow] is flow
     is_same_order = frame.slots.order in ("", top.slots.order) and top.slots.order in (
         frame.slots.candidates or [top.slots.order]
     )
-    is_change_of_plan = (
-        flow.acts and (turn.flows[top.flow].acts or top.flow == "troubleshooting") and is_same_order
-    )
-    lacks_an_order = (
-        top.ask
-        and top.ask.slot in ("order", "email")
-        and start.slots.get("query", "") in [each.text for each in top.utterances]
-    )
-    if (
-        top.flow == "clarify"
-        or (top.ask and top.ask.slot == "product")
-        or lacks_an_order
-        or (not start.is_extra and (is_same_flow or is_change_of_plan))
-    ):
-        # It takes the earlier request's place, and keeps what was said of the order.
-        if flow.takes("order") and (top.flow in ("clarify", "troubleshooting") or is_same_order):
-            frame.slots.order, frame.slots.email = (
-                frame.slots.order or top.slots.order,
-                frame.slots.email or top.slots.email,
-            )
-            if top.flow in ("clarify", "troubleshooting"):
-                frame.utterances = [*top.utterances[:2], said]
-                frame.slots.candidates = frame.slots.candidates or top.slots.candidates
-                if top.flow == "troubleshooting" and frame.slots.reason in (None, "unclear"):
-                    frame.slots.reason = "damaged"
+    if _replaces(turn, start, top, is_same_order=is_same_order):
+        if flow.takes("order") and (is_same_order or top.flow in _PRELUDES):
+            _inherit(frame, top)
         finish(turn, top)
     elif start.is_extra and top.proposal and flow.acts:
         # The terms that have been stated are settled first.
         turn.agenda.insert(0, top)
+
+
+def _replaces(turn: Turn, start: Start, top: Frame, *, is_same_order: bool) -> bool:
+    """Whether a new request takes the place of the one under way."""
+    flow, earlier, asked = turn.flows[start.flow], turn.flows[top.flow], top.ask.slot if top.ask else ""
+    if top.flow == "clarify" or asked == "product":
+        return True
+    # They have no order yet, so the same words are now taken as a general question.
+    if asked in ("order", "email") and any(each.text == start.slots.get("query") for each in top.utterances):
+        return True
+    is_change_of_plan = flow.acts and (earlier.acts or top.flow == "troubleshooting") and is_same_order
+    return not start.is_extra and (flow is earlier or is_change_of_plan)
+
+
+def _inherit(frame: Frame, earlier: Frame) -> None:
+    """Keeps what was said of the order."""
+    slots = frame.slots
+    slots.order, slots.email = slots.order or earlier.slots.order, slots.email or earlier.slots.email
+    if earlier.flow in _PRELUDES:
+        frame.utterances = [*earlier.utterances[:2], *frame.utterances]
+        slots.candidates = slots.candidates or earlier.slots.candidates
+    if earlier.flow == "troubleshooting" and slots.reason in (None, "unclear"):
+        slots.reason = "damaged"
 
 
 def _set_slots(turn: Turn, frame: Frame, command: SetSlots, reader: str) -> None:
@@ -182,7 +187,8 @@ def _set_slots(turn: Turn, frame: Frame, command: SetSlots, reader: str) -> None
     )
 
 
-def _answer(turn: Turn, frame: Frame | None, answer: Answer) -> None:
+def _answer(turn: Turn, frame: Frame | None, answer: Answer, *, goes_on: bool) -> None:
+    """`goes_on` says that the message also holds a new request."""
     kind, ask = answer.kind, frame.ask if frame else None
     if kind in ("wait", "leave"):
         turn.is_paused = True
@@ -191,14 +197,18 @@ def _answer(turn: Turn, frame: Frame | None, answer: Answer) -> None:
         _remark(turn, {"no": "chat.goodbye", "drop": "chat.dropped"}.get(kind, "chat.nothing_pending"))
     elif kind == "yes" and ask.slot == "confirm":
         _consent(turn, frame)
+    elif kind == "yes" and ask.slot == "clarify" and len(ask.options) == 1:
+        (guess,) = ask.options
+        if frame.flow == "clarify":
+            _start(turn, Start(guess, frame.story), "a yes to the bot's guess")
+        else:
+            _set_slots(turn, frame, SetSlots({"article": guess}), "a yes to the bot's guess")
     elif kind == "yes" and (ask.slot == "person" or (ask.slot == "clarify" and frame.flow != "clarify")):
         _escalate(turn, Escalate("human", frame.story), "a yes to the offer of a person")
-    elif kind == "yes" and ask.slot == "clarify" and len(ask.options) == 1:
-        _start(turn, Start(next(iter(ask.options)), frame.story), "a yes to the bot's guess")
     elif kind != "drop" and (slots := _settled_by(kind, ask)):
         _set_slots(turn, frame, SetSlots(slots), "a yes or no")
     elif kind in ("no", "drop"):
-        _drop(turn, frame, ask)
+        _drop(turn, frame, ask, is_quiet=goes_on and ask.slot != "confirm")
     else:
         turn.is_unclear = True
         turn.agenda.append(frame)
@@ -241,13 +251,14 @@ def _consent(turn: Turn, frame: Frame) -> None:
     )
 
 
-def _drop(turn: Turn, frame: Frame, ask: Ask) -> None:
+def _drop(turn: Turn, frame: Frame, ask: Ask, *, is_quiet: bool) -> None:
     memory = turn.memory
     memory.unanswered = ""
     memory.declined_person = memory.declined_person or ask.slot == "person"
     turn.note_route(frame.flow, frame.agent, "the customer declined")
     replies = {"confirm": "action.declined", "contact": "ticket.no_contact"}
-    turn.tell(frame.agent, replies.get(ask.slot, "chat.dropped"))
+    if not is_quiet:
+        turn.tell(frame.agent, replies.get(ask.slot, "chat.dropped"))
     if frame.flow == "offer" and (offer := turn.actions.get(frame.proposal)):
         # The claim behind it is still unmet.
         turn.concerns.append(Concern("medium", "offer_declined", f"{offer.id}, {offer.terms}."))
@@ -271,6 +282,9 @@ def _escalate(turn: Turn, command: Escalate, reader: str) -> None:
     elif not turn.concerns:
         turn.tell("escalation", f"concern.{reason}")
     turn.concerns.append(Concern(URGENCY.get(reason, "medium"), reason, command.text))
+    # Staff take over the question that was open, so the bot does not come back to it.
+    for frame in [each for each in turn.memory.stack if each.ask and each.ask.slot == "product"]:
+        finish(turn, frame)
 
 
 def _remark(turn: Turn, reply: str) -> None:
@@ -279,6 +293,9 @@ def _remark(turn: Turn, reply: str) -> None:
     if table == "chat":
         turn.note_route(name, "triage", "small talk needs no specialist")
         turn.is_resolved = turn.memory.helped and name == "thanks"
+    elif top:
+        # An aside on the request is no detour from it, so its question is always put again.
+        top.reminders = 0
     if name == "chit_chat":
         turn.gaps.append(turn.text[:300])
     if name == "greeting" and turn.ticket:

@@ -14,6 +14,8 @@ from support_bot.domain.tickets import Concern
 MOST_TRIED, KEPT_OF_A_REPLY = 12, 400
 # How often one question is put before the bot offers a person.
 MOST_ATTEMPTS = 2
+# By the question that the reply ends on, if any.
+_BEFORE_A_REPEAT = {"": "chat.again", "person": "chat.nothing_more"}
 
 
 def take(turn: Turn, step: Step) -> None:
@@ -22,12 +24,7 @@ def take(turn: Turn, step: Step) -> None:
         step = _failure(turn, frame)
     elif step.missed:
         step = _miss(turn, frame, step)
-    elif (
-        step.refused
-        and step.text
-        and turn.memory.last_exchange
-        and turn.memory.last_exchange[1] == step.text[:KEPT_OF_A_REPLY]
-    ):
+    elif step.refused and _repeats(turn, step.text):
         # Asking again, straight after a refusal, disputes it.
         step = Step(turn.say("concern.dispute"), concern=Concern("medium", "dispute", turn.text))
     elif not step.ask:
@@ -37,12 +34,9 @@ def take(turn: Turn, step: Step) -> None:
     if (step.ask or step.proposal) and turn.asking:
         # A reply ends on one question, so that an answer is never ambiguous. This one waits its turn.
         turn.also_needs += [step.ask.question] if step.ask and step.ask.slot != "person" else []
-        if not (
-            frame.ask
-            or step.missed
-            or (turn.asking.proposal and turn.flows[frame.flow].acts)
-            or frame.agent == "escalation"
-        ):
+        # Terms say for themselves that another action is to follow.
+        is_announced = frame.ask or (turn.asking.proposal and turn.flows[frame.flow].acts)
+        if not (is_announced or step.missed or frame.agent == "escalation"):
             turn.tell(frame.agent, "ask.one_thing_first")
         frame.ask = None
         turn.withdraw(frame)
@@ -81,11 +75,17 @@ def close(turn: Turn) -> None:
     if (frame or not turn.is_paused) and not keeps_terms:
         memory.confirming = frame.proposal or None if frame else None
     said = " ".join(part.text for part in turn.parts)
-    if said and memory.last_exchange and memory.last_exchange[1] == said[:KEPT_OF_A_REPLY]:
-        lead = turn.say("chat.not_understood" if frame else "chat.again")
+    if _repeats(turn, said) and not turn.filed:
+        slot = frame.ask.slot if frame and frame.ask else ""
+        lead = turn.say(_BEFORE_A_REPEAT.get(slot, "chat.not_understood"))
         turn.parts.insert(0, Part(speaker=turn.parts[0].speaker, text=lead))
         said = " ".join(part.text for part in turn.parts)
     memory.last_exchange = (turn.text[:KEPT_OF_A_REPLY], said[:KEPT_OF_A_REPLY])
+
+
+def _repeats(turn: Turn, text: str) -> bool:
+    last = turn.memory.last_exchange
+    return bool(text and last and last[1] == text[:KEPT_OF_A_REPLY])
 
 
 def _propose(turn: Turn, frame: Frame, action: Action) -> Ask:
@@ -116,6 +116,9 @@ def _asked_again(turn: Turn, frame: Frame, step: Step) -> Step:
     """An unclear answer gets the question once more, and then the offer of a person."""
     turn.withdraw(frame)
     if not (turn.is_unclear and frame.ask and step.ask and frame.ask.slot == step.ask.slot):
+        return step
+    if len(step.ask.options) < len(frame.ask.options):
+        # The answer has narrowed the choice.
         return step
     frame.attempts += 1
     if frame.attempts >= MOST_ATTEMPTS:
@@ -177,7 +180,8 @@ def _switch(turn: Turn, frame: Frame, target: str) -> bool:
 
 def _record(turn: Turn, frame: Frame, step: Step) -> None:
     memory = turn.memory
-    if step.text:
+    # Two questions in one message can have the same answer.
+    if step.text and all(step.text not in part.text for part in turn.parts):
         turn.parts.append(Part(speaker=frame.agent, text=step.text, sources=step.sources))
     if step.concern:
         turn.concerns.append(step.concern)

@@ -143,7 +143,7 @@ def _answer(
 
 
 def _find(turn: Turn, query: str) -> Hit | None:
-    if any(frame.flow in _RETURNS for frame in turn.memory.stack):
+    if any(frame.flow in _RETURNS for frame in filter(None, (*turn.memory.stack, turn.memory.last))):
         query = within_a_return(query)
     last = turn.memory.last
     previous = last.slots.query if last and last.agent in ("faq", *turn.shop.settings.specialists) else ""

@@ -10,8 +10,9 @@ from support_bot.domain.slots import Address, Pick, Remedy
 from support_bot.flows.escalation import for_staff
 from support_bot.flows.picking import Picked, named, new_variant, picked_items, priced, with_counts
 from support_bot.flows.proposals import propose, refuse
+from support_bot.flows.quotes import on_the_subject
 from support_bot.understanding.slots.items import named_items
-from support_bot.understanding.slots.tokens import tokens
+from support_bot.understanding.slots.tokens import phrases
 from support_bot.understanding.slots.variants import is_in_stock
 from support_bot.understanding.view import sold_as
 
@@ -62,14 +63,7 @@ def edit_order(
         )
         return Step(switch_to="exchange")
     state = _unshipped(turn, found)
-    story = turn.frame.story
-    adds_a_new_product = (
-        not items
-        and "add" in tokens(story)
-        and turn.shop.catalogue.named(story)
-        and not named_items(story, found.items)
-    )
-    if adds_a_new_product or not turn.shop.settings.orders.edits:
+    if (not items and _adds_a_product(turn, found)) or not turn.shop.settings.orders.edits:
         return for_staff(turn, "change_order", turn.say("referral.change_order"))
     picked = picked_items(turn, state, items, "ask.items_to_change")
     removed: list[tuple[Item, int]] = []
@@ -81,8 +75,28 @@ def edit_order(
         return Step(switch_to="cancel_order")
     quote = priced(turn, "edit_order", state, removed, added)
     facts = {"goods": named(turn, quote, among=state.items), "new_goods": named(turn, quote, "new_items")}
-    terms = turn.say("terms.edit_order", order=found, quote=quote, **facts)
+    had = dict(state.available)
+    left = [had[item] - count for item, count in removed if not added]
+    terms = turn.say("terms.edit_order", order=found, quote=quote, left=left, **facts)
     return propose(turn, "edit_order", terms, found, quote.amount, **quote.details)
+
+
+def _adds_a_product(turn: Turn, order: Order) -> bool:
+    """Whether they ask to add something that the order does not hold."""
+    return any(
+        any(each.has("more") for each in phrases(text))
+        and turn.shop.catalogue.named(text)
+        and not named_items(text, order.items)
+        for text in (turn.frame.story, turn.text)
+    )
+
+
+@flow("special_request", agent="tech_support")
+def offer_to_arrange(turn: Turn, query: str = "") -> Step:
+    """Gift wrap, a note, a forgotten code or faster delivery, on an order that has been placed."""
+    article = on_the_subject(turn, query)
+    text = f"{article.text}\n{turn.say('referral.special_request')}".strip()
+    return Step(text, article.sources, ask=offer_a_person(turn))
 
 
 def _edit(

@@ -12,32 +12,41 @@ from support_bot.domain.records import Priority, Source
 from support_bot.domain.tickets import Concern, ticket_for
 from support_bot.errors import BackendError
 from support_bot.flows.answers import quoted
+from support_bot.flows.quotes import on_the_subject
 from support_bot.understanding.intents import MEANINGS
 
-# For each of these, the ticket's priority, and what to look up if the customer's own words find no article.
-_REFERRED: dict[str, tuple[Priority, *tuple[str, ...]]] = {
-    "complaint": ("medium", "How do I make a complaint?"),
-    "invoice": ("low", "How do I get an invoice?"),
-    "subscription": ("medium", "How do I change or cancel my subscription?"),
-    "goodwill": ("low",),
-    "reinstate": ("high",),
+_PRIORITIES: dict[str, Priority] = {
+    "complaint": "medium",
+    "invoice": "low",
+    "subscription": "medium",
+    "goodwill": "low",
+    "reinstate": "high",
+}
+# What to look up if the customer's own words find no article.
+_USUAL_QUESTIONS = {
+    "complaint": "How do I make a complaint?",
+    "invoice": "How do I get an invoice?",
+    "subscription": "How do I change or cancel my subscription?",
 }
 
 
 def for_staff(turn: Turn, reason: str, text: str, sources: tuple[Source, ...] = (), facts: str = "") -> Step:
     """Hands the request to a person, with the customer's own words."""
-    priority = _REFERRED.get(reason, ("medium",))[0]
+    priority = _PRIORITIES.get(reason, "medium")
     return Step(text, sources, concern=Concern(priority, reason, f"{turn.frame.story} {facts}".strip()))
 
 
-@flow(*_REFERRED, agent="billing")
+@flow(*_PRIORITIES, agent="billing")
 def refer_to_staff(turn: Turn, order: str = "", query: str = "") -> Step:
     """The ticket never waits for an order number: staff can ask for one."""
     intent = turn.frame.flow
     if order:
         with suppress(Stop, BackendError):
             find_order(turn, order)
-    article = quoted(turn, query, *_REFERRED[intent][1:]) if intent != "reinstate" else Step()
+    if intent in _USUAL_QUESTIONS:
+        article = quoted(turn, query, _USUAL_QUESTIONS[intent])
+    else:
+        article = on_the_subject(turn, query) if intent == "goodwill" else Step()
     return for_staff(
         turn, intent, f"{article.text}\n{turn.say(f'referral.{intent}')}".strip(), article.sources
     )

@@ -5,11 +5,12 @@ from datetime import date, timedelta
 from support_bot.dialogue.access import find_order, offer_a_person
 from support_bot.dialogue.turn import Turn
 from support_bot.domain.flow import Step, flow
+from support_bot.domain.lines import CHANGES
 from support_bot.domain.orders import Order
 from support_bot.domain.slots import Pick, Reason
-from support_bot.flows.answers import quoted
 from support_bot.flows.escalation import for_staff
-from support_bot.flows.status import is_on_its_way, is_overdue, is_stuck, status_of
+from support_bot.flows.quotes import delivery_times, dispatch_times, late_parcel_advice
+from support_bot.flows.status import is_being_traced, is_on_its_way, is_overdue, is_stuck, status_of
 
 MOST_LISTED = 8
 
@@ -27,12 +28,24 @@ def lookup_order(turn: Turn, order: str = "", reason: Reason | None = None) -> S
     if turn.frame.flow == "order_status" and (is_missing or is_overdue(turn, found) or is_stuck(turn, found)):
         turn.frame.slots.order = found.number
         return Step(switch_to="lost_parcel")
-    is_waiting = turn.order_state(found).status == "processing" and not found.due
-    asks_again = turn.memory.last and turn.memory.last.slots.order == found.number
-    timing = quoted(turn, "How soon are orders dispatched?") if is_waiting and asks_again else Step()
-    return Step(
-        f"{status_of(turn, found)} {timing.text}".strip(), timing.sources, evidence=_described(turn, found)
-    )
+    status = status_of(turn, found)
+    if found.status == "cancelled" and turn.frame.flow == "order_status":
+        turn.frame.slots.order = found.number
+        return Step(status, switch_to="refund_status")
+    if found.partly_shipped:
+        return Step(f"{status} {turn.say('orders.the_rest')}", ask=offer_a_person(turn))
+    timing = _usual_times(turn, found)
+    return Step(f"{status}\n{timing.text}".strip(), timing.sources, evidence=_described(turn, found))
+
+
+def _usual_times(turn: Turn, order: Order) -> Step:
+    """For an order with no date of its own. The time to dispatch is given only if they ask again."""
+    status, last = turn.order_state(order).status, turn.memory.last
+    if order.due:
+        return Step()
+    if status == "processing" and last and last.slots.order == order.number:
+        return dispatch_times(turn)
+    return delivery_times(turn) if status == "shipped" else Step()
 
 
 @flow(agent="tech_support", offered_to=["tech_support"], fits=is_on_its_way)
@@ -62,19 +75,12 @@ def report_late_parcel(
     if not (found.status == "delivered" or has_sat or is_due or is_overdue(turn, found)):
         is_undated = found.status == "shipped" and not (found.due and found.due >= turn.shop.today())
         return Step(status, ask=offer_a_person(turn) if is_undated else None)
-    advice = (
-        quoted(turn, "Tracking says delivered but I have no parcel")
-        if found.status == "delivered"
-        else Step()
-    )
+    if is_being_traced(turn, found):
+        return for_staff(turn, "lost_parcel", turn.say("referral.being_traced", order=found))
+    advice = late_parcel_advice(turn) if found.status == "delivered" else Step()
     apology = turn.say("referral.stuck" if has_sat else "referral.lost_parcel", order=found)
-    return for_staff(
-        turn,
-        "lost_parcel",
-        "\n".join(filter(None, (status, advice.text, apology))),
-        advice.sources,
-        facts=status,
-    )
+    text = "\n".join(filter(None, (status, advice.text, apology)))
+    return for_staff(turn, "lost_parcel", text, advice.sources, facts=status)
 
 
 @flow("order_question", agent="tech_support", offered_to=["tech_support", "billing", "account"])
@@ -102,17 +108,16 @@ def list_orders(turn: Turn, order: str = "") -> Step:
 
 def _described(turn: Turn, order: Order, *, with_address: bool = False) -> str:
     sentences = [status_of(turn, order)]
-    if turn.customer:
-        state = turn.order_state(order)
-        sentences.append(
-            turn.say(
-                "orders.contents",
-                order=order.model_copy(update={"items": state.items if order.items else ()}),
-            )
-        )
-        sentences += [turn.say("orders.address", address=state.address)] * (
-            with_address and bool(state.address)
-        )
-    elif with_address:
-        sentences.append(turn.say("orders.address_is_private"))
+    if not turn.customer:
+        return " ".join([*sentences, turn.say("orders.address_is_private")] if with_address else sentences)
+    state = turn.order_state(order)
+    items = state.items if order.items else ()
+    if any(action.kind in CHANGES for action in state.done):
+        # The order's own total is that of what was first ordered.
+        worth = sum(item.paid for item in items) if all(item.is_priced for item in items) else None
+        sentences.append(turn.say("orders.changed_contents", order=order, items=items, worth=worth))
+    else:
+        sentences.append(turn.say("orders.contents", order=order))
+    if with_address and state.address:
+        sentences.append(turn.say("orders.address", address=state.address))
     return " ".join(sentences)

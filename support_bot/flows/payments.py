@@ -1,11 +1,11 @@
-"""Duplicate charges, and where a refund stands."""
+"""Duplicate charges, unpaid orders, and where a refund stands."""
 
 from support_bot.dialogue.access import find_order, offer_a_person
 from support_bot.dialogue.turn import Turn
 from support_bot.domain.flow import Step, flow
 from support_bot.domain.orders import Order
-from support_bot.flows.answers import quoted
 from support_bot.flows.proposals import propose, refuse
+from support_bot.flows.quotes import refund_times
 
 
 def _was_charged_twice(turn: Turn, order: Order) -> bool:
@@ -13,7 +13,7 @@ def _was_charged_twice(turn: Turn, order: Order) -> bool:
 
 
 def _has_money_back(turn: Turn, order: Order) -> bool:
-    return bool(order.refunded or turn.order_state(order).ledger)
+    return bool(order.refunded or order.status == "cancelled" or turn.order_state(order).ledger)
 
 
 @flow("duplicate_charge", agent="billing", fits=_was_charged_twice, acts=True)
@@ -36,15 +36,21 @@ def check_refund_status(turn: Turn, order: str = "") -> Step:
     lines = [turn.say(f"action.{row.state}", action=row) for row in state.ledger if row.amount]
     if state.refunded_elsewhere:
         lines.append(turn.say("refunds.made", order=found, amount=state.refunded_elsewhere))
-    # The articles count the days from a return, so they would mislead about any other refund.
-    is_timed = not lines or state.refunded_elsewhere or any(row.kind == "return" for row in state.binding)
-    timing = quoted(turn, "How long does a refund take?") if is_timed else Step()
+    is_cancelled = state.status == "cancelled"
+    if is_cancelled and not (lines or state.paid):
+        return Step(turn.say("refunds.never_charged", order=found))
+    is_for_a_return = any(row.kind == "return" for row in state.binding)
+    is_timed = not is_cancelled and (is_for_a_return or state.refunded_elsewhere or not lines)
+    timing = refund_times(turn) if is_timed else Step()
     if not lines:
-        return Step(
-            f"{turn.say('refunds.none', order=found)} {timing.text}".strip(),
-            timing.sources,
-            ask=offer_a_person(turn),
-        )
+        nothing = turn.say("refunds.none_on_cancelled" if is_cancelled else "refunds.none", order=found)
+        return Step(f"{nothing} {timing.text}".strip(), timing.sources, ask=offer_a_person(turn))
     if not timing.text and state.refunded:
         lines.append(turn.say("refunds.up_to_the_bank"))
     return Step("\n".join([*lines, timing.text]).strip(), timing.sources, is_policy=True)
+
+
+@flow("pay", agent="billing")
+def offer_help_to_pay(turn: Turn, order: str = "") -> Step:
+    """They want to pay for an order that is unpaid."""
+    return Step(turn.say("orders.to_pay", order=find_order(turn, order)), ask=offer_a_person(turn))

@@ -11,6 +11,7 @@ from support_bot.domain.orders import Item, Product
 from support_bot.domain.pricing import Quote, quote
 from support_bot.domain.slots import Pick, line_key
 from support_bot.flows.proposals import refuse
+from support_bot.understanding.slots.items import named_items
 from support_bot.understanding.slots.variants import is_in_stock
 from support_bot.understanding.view import sold_as
 
@@ -29,23 +30,26 @@ def picked_items(turn: Turn, state: OrderState, picks: list[Pick] | None, questi
     """`question` names the reply that asks which. Only an order with one line left needs no asking."""
     available = {line_key(item): (item, count) for item, count in state.available}
     if not available or (picks and not available.keys() & {pick.line for pick in picks}):
-        raise Stop(
-            refuse(
-                turn,
-                "already_requested" if len(state.binding) > len(state.done) else "already_refunded",
-                state.order,
-            )
-        )
+        rule = "already_requested" if len(state.binding) > len(state.done) else "already_refunded"
+        raise Stop(refuse(turn, rule, state.order))
     if picks is None and len(available) == 1:
         picks = [Pick(line=next(iter(available)))]
     if not picks:
-        lines = list(available.values())
-        labels = {line_key(item): turn.say("ask.item", item=item, count=count) for item, count in lines}
-        text = turn.say(
-            "ask.only_item" if len(lines) == 1 else question, order=state.order, options=labels.values()
-        )
-        raise Stop(Step(ask=Ask(slot="items", question=text, options=labels)))
+        raise Stop(Step(ask=_which_items(turn, state, question)))
     return [Picked(*available[pick.line], pick) for pick in picks if pick.line in available]
+
+
+def _which_items(turn: Turn, state: OrderState, question: str) -> Ask:
+    """An answer that fits several of the items is not given the same list again, but only those."""
+    lines, was_asked = state.available, turn.frame.ask and turn.frame.ask.slot == "items"
+    fitting = named_items(turn.text, [item for item, _ in lines]) if was_asked else []
+    if len(fitting) > 1:
+        lines, question = [(item, count) for item, count in lines if item in fitting], "ask.which_of_these"
+    labels = {line_key(item): turn.say("ask.item", item=item, count=count) for item, count in lines}
+    text = turn.say(
+        "ask.only_item" if len(lines) == 1 else question, order=state.order, options=labels.values()
+    )
+    return Ask(slot="items", question=text, options=labels)
 
 
 def with_counts(turn: Turn, state: OrderState, picked: Sequence[Picked]) -> list[tuple[Item, int]]:
@@ -57,15 +61,8 @@ def with_counts(turn: Turn, state: OrderState, picked: Sequence[Picked]) -> list
     if unknown:
         turn.frame.slots.items = [each.pick for each in picked]
         labels = {line_key(item): turn.say("ask.item", item=item, count=item.quantity) for item in unknown}
-        raise Stop(
-            Step(
-                ask=Ask(
-                    slot="items",
-                    question=turn.say("ask.count", order=state.order, items=unknown),
-                    options=labels,
-                )
-            )
-        )
+        question = turn.say("ask.count", order=state.order, items=unknown)
+        raise Stop(Step(ask=Ask(slot="items", question=question, options=labels)))
     return [(each.item, min(each.pick.count or 1, each.available)) for each in picked]
 
 
@@ -109,7 +106,7 @@ def priced(
 
 
 def named(turn: Turn, quoted: Quote, key: str = "items", among: Sequence[Item] = ()) -> list[str]:
-    """Each line in words. One out of several that are `among` the order is counted too."""
+    """Each line in words. Where `among` holds several of an item, even one of them gets its count."""
     several = {item.name for item in among if item.quantity > 1}
     return [
         turn.say("terms.item", name=line["name"], count=line["quantity"], is_a_part=line["name"] in several)

@@ -5,10 +5,11 @@ from contextlib import suppress
 from support_bot.dialogue.access import offer_a_person
 from support_bot.dialogue.turn import Turn
 from support_bot.domain.flow import Step, flow
-from support_bot.domain.records import Action
+from support_bot.domain.records import BINDING, Action, Ticket
 from support_bot.domain.tickets import Concern
 from support_bot.errors import NotFoundError
 from support_bot.flows.answers import quoted
+from support_bot.flows.quotes import times_for
 
 
 @flow("progress", agent="billing")
@@ -17,14 +18,7 @@ def check_requests(turn: Turn, reference: str = "") -> Step:
     actions, tickets = turn.confirmed_actions[-3:], turn.tickets[-1:]
     if reference:
         actions = [each for each in _own_actions(turn, reference) if each.id == reference]
-        tickets = [each for each in turn.tickets if each.id == reference]
-        with turn.executor.reading() as records:
-            try:
-                ticket = records.ticket(reference)
-                owner = records.conversation(ticket.conversation)
-                tickets = [ticket] if turn.customer and owner and owner.customer == turn.customer else tickets
-            except NotFoundError:
-                pass
+        tickets = _own_tickets(turn, reference)
     if not (actions or tickets):
         return Step(turn.say("action.unknown"), ask=offer_a_person(turn))
     lines = [
@@ -33,21 +27,29 @@ def check_requests(turn: Turn, reference: str = "") -> Step:
     ]
     if any(action.amount and action.state == "done" for action in actions[-1:]):
         lines.append(turn.say("refunds.up_to_the_bank"))
-    return Step("\n".join([*lines, *(turn.say(f"ticket.{each.status}", ticket=each) for each in tickets)]))
+    timing = times_for(turn, actions[-1]) if actions and actions[-1].state in BINDING else Step()
+    lines += [timing.text, *(turn.say(f"ticket.{each.status}", ticket=each) for each in tickets)]
+    return Step("\n".join(filter(None, lines)), timing.sources)
+
+
+@flow("what_follows", agent="billing")
+def say_what_follows(turn: Turn) -> Step:
+    """What happens, and when, if they say yes to the terms."""
+    if turn.pending and turn.pending.holds:
+        return Step(turn.say("ask.about_approval"))
+    timing = times_for(turn, turn.pending) if turn.pending else Step()
+    return Step(f"{turn.say('ask.after_a_yes')}\n{timing.text}".strip(), timing.sources)
 
 
 @flow("sending_back", agent="billing")
 def say_where_to_send(turn: Turn, query: str = "") -> Step:
     """Where to send a return."""
     if returns := _open_returns(turn):
-        return Step(
-            turn.say(
-                "returns.where" if returns[-1].state == "awaiting_return" else "returns.not_yet",
-                action=returns[-1],
-            )
-        )
+        name = "returns.where" if returns[-1].state == "awaiting_return" else "returns.not_yet"
+        return Step(turn.say(name, action=returns[-1]))
     if turn.shop.settings.returns.address:
-        return Step(turn.say("returns.start_first"))
+        is_begun = any(turn.flows[frame.flow].tool == "start_return" for frame in turn.memory.stack)
+        return Step(turn.say("returns.finish_first" if is_begun else "returns.start_first"))
     article = quoted(turn, query, "How do I return an item?")
     return article if article.text else Step(missed=True)
 
@@ -82,6 +84,16 @@ def _own_actions(turn: Turn, reference: str = "") -> list[Action]:
     return list(
         {each.id: each for each in earlier if each.customer == turn.customer and each.confirmed_at}.values()
     )
+
+
+def _own_tickets(turn: Turn, reference: str) -> list[Ticket]:
+    """The ticket with this id, if it is this conversation's or the signed-in customer's."""
+    with turn.executor.reading() as records, suppress(NotFoundError):
+        ticket = records.ticket(reference)
+        owner = records.conversation(ticket.conversation)
+        if turn.customer and owner and owner.customer == turn.customer:
+            return [ticket]
+    return [each for each in turn.tickets if each.id == reference]
 
 
 def _open_returns(turn: Turn) -> list[Action]:

@@ -15,6 +15,7 @@ from support_bot.flows.answers import quoted
 from support_bot.flows.escalation import for_staff
 from support_bot.flows.picking import Picked, named, new_variant, picked_items, priced, with_counts
 from support_bot.flows.proposals import propose, refuse
+from support_bot.flows.status import is_being_traced
 from support_bot.understanding.slots.variants import is_in_stock
 from support_bot.understanding.view import sold_as
 
@@ -68,7 +69,7 @@ def _check_timing(turn: Turn, state: OrderState, reason: Reason | None, *, is_sw
     order, returns, today = state.order, turn.shop.settings.returns, turn.shop.today()
     if state.status == "cancelled":
         raise Stop(refuse(turn, "already_cancelled", order))
-    if reason == "lost":
+    if reason == "lost" or (not reason and order.status == "shipped" and is_being_traced(turn, order)):
         raise Stop(Step(switch_to="lost_parcel"))
     if order.status == "processing":
         raise Stop(

@@ -41,6 +41,13 @@ def is_stuck(turn: Turn, order: Order) -> bool:
     )
 
 
+def is_being_traced(turn: Turn, order: Order) -> bool:
+    """Whether staff already have a ticket for this parcel."""
+    return bool(
+        turn.ticket and turn.ticket.reason == "lost_parcel" and order.number in turn.ticket.orders[-1:]
+    )
+
+
 def _known_until(turn: Turn, order: Order) -> date:
     """An import that was made before a date cannot show that the order is late for it."""
     return order.as_of.astimezone(turn.shop.settings.time_zone).date() if order.as_of else turn.shop.today()

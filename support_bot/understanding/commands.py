@@ -28,9 +28,12 @@ class SetSlots:
 
 @dataclass(frozen=True)
 class Answer:
-    """A yes or no to the open question, or a wish to wait, to drop the request or to leave it for now."""
+    """A yes or no to the open question, or a wish to wait, to drop the request or to leave it for now.
 
-    kind: Literal["yes", "no", "wait", "drop", "leave", "unclear"]
+    "skip" passes over an offer, so that the commands after it are about the request underneath.
+    """
+
+    kind: Literal["yes", "no", "wait", "drop", "leave", "skip", "unclear"]
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ _CODE = re.compile(
 # As UPS, the postal services and the larger carriers write them, or with a prefix that says so.
 _TRACKING = re.compile(r"1Z\w{16}|[A-Z]{2}\d{9}[A-Z]{2}|\d{20,}|(?:TRK|TRACK)[\w-]+", re.I)
 _QUESTION = re.compile(
-    r"\?|^\W*(?:(?:hi|hello|hey|and|also|so|but|ok|btw|wait)\W+)*(?:how|what|when|where|which|who|why|"
+    r"\?|^\W*(?:(?:hi|hello|hey|and|also|so|but|ok|btw|wait)\W+)*(?:(?:how|what|when|where|who)s?|which|why|"
     r"(?:is|are|do|does|did|can|could|will|would|may|should) "
     r"(?:i|we|you|u|it|there|the|my|your|this|these|a|an))\b",
     re.I,

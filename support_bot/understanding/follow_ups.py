@@ -9,6 +9,7 @@ from support_bot.understanding.intents import GRAVE
 from support_bot.understanding.judge import CLEAR
 from support_bot.understanding.message import Message
 from support_bot.understanding.openers import means_as_well
+from support_bot.understanding.rerouting import SURE
 from support_bot.understanding.slots.addresses import match_address
 from support_bot.understanding.slots.orders import match_order, typed_orders
 from support_bot.understanding.view import View
@@ -51,7 +52,7 @@ def _amendment(message: Message, view: View, confirmed: list[Action]) -> Command
 
 
 def _for_another_order(message: Message, view: View) -> Command | None:
-    """Repeats the last request, as "and the other one too" does."""
+    """Repeats the last request for another order: "and the other one too"."""
     text, last = message.text, view.memory.last
     is_an_echo = message.length <= _LONGEST_ECHO and (
         means_as_well(text) or re.match(r"(?:and|what about)\b", text, re.I)
@@ -73,13 +74,24 @@ def _by_act(message: Message, view: View, confirmed: list[Action]) -> Command | 
         acts += [*_CLOSINGS, "wait", "drop"]
     acts += ["progress", "must_return"] if confirmed or view.ticket else []
     acts += ["why"] if view.memory.was_refused else []
+    unpaid = [order for order in view.orders if order.status == "processing" and order.total > order.paid]
+    acts += ["pay"] if unpaid else []
+    acts += ["checking"] if view.memory.orders and view.memory.last_exchange else []
     match act := message.act(*acts):
+        case "pay":
+            return Start("pay", message.text, {"order": unpaid[0].number})
+        case "checking" if not any(each.confidence > SURE for each in message.requests):
+            return Start("order_question", message.text, {"order": view.memory.orders[-1]})
+        case "checking":
+            return None
         case "drop" if confirmed:
             return Start("withdraw", message.text, {"reference": confirmed[-1].id})
         case "drop" | "wait":
             return Answer("drop" if act == "drop" else "wait")
-        case "must_return" if confirmed and confirmed[-1].kind in ("refund", "replace"):
+        case "must_return" | "sending_back" if confirmed and confirmed[-1].kind in ("refund", "replace"):
             return Remark("refunds.nothing_to_send")
+        case "must_return" if confirmed and confirmed[-1].kind in ("return", "exchange"):
+            return Start("sending_back", message.text, {"query": message.text})
         case "progress" | "must_return":
             return Start("progress", message.text)
         case "posted" | "sending_back":

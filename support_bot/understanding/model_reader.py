@@ -79,14 +79,13 @@ def read_answer(text: str, message: Message, view: View) -> list[Command] | None
 
 
 def _names(view: View) -> list[str]:
-    own = [
-        intent
-        for intent, flow in view.flows.items()
-        if intent not in MEANINGS
-        and intent
-        in (flow.intents if flow.is_own else (intent,) * (flow.agent == "faq" and intent != flow.tool))
-    ]
+    own = [intent for intent, flow in view.flows.items() if intent not in MEANINGS and _is_own(intent, flow)]
     return [*_PROMPT["commands"], *own]
+
+
+def _is_own(intent: str, flow: Flow) -> bool:
+    """Whether it names a shop's own skill, or one of its specialists, which answer from the articles."""
+    return intent in flow.intents if flow.is_own else flow.agent == "faq" and intent != flow.tool
 
 
 def _shown(view: View) -> list[Order]:

@@ -26,16 +26,35 @@ from support_bot.understanding.slots.orders import match_order, typed_orders
 from support_bot.understanding.view import View
 
 _IMPLIED_REMEDIES = {"return_item": "return", "exchange": "exchange"}
+_FIRST_PERSON = re.compile(r"\b(?:I|my|mine)\b", re.I)
 _AS_WELL = re.compile(r"\b(?:also|as well|too\W*$)", re.I)
 # Past this many words, a story would only blur the search for its question.
 _LONGEST_QUERY = 40
 _LONGEST_GREETING = 6
+_LONGEST_STRAY_ANSWER = 3
 
 
 def read_opener(message: Message, view: View) -> list[Command]:
     if not message.classification.readable:
         return [Escalate("language", message.text)]
-    return commands_for(reconsidered(message, view), message, view) or [_when_unsure(message, view)]
+    commands = commands_for(reconsidered(message, view), message, view) or [_when_unsure(message, view)]
+    if not _is_an_unclear_remark(commands, message, view):
+        return commands
+    # Straight after a refusal, it is most likely an objection.
+    return [Start("explain_refusal", message.text) if view.memory.was_refused else Clarify()]
+
+
+def _is_an_unclear_remark(commands: list[Command], message: Message, view: View) -> bool:
+    """A remark on their own order, such as "I never asked for that", is nothing to look up."""
+    last = view.memory.last
+    if message.is_question or not (last and view.flows[last.flow].takes("order")):
+        return False
+    match commands:
+        case [Start(flow="question", confidence=confidence)]:
+            return confidence < FAIRLY_SURE and bool(_FIRST_PERSON.search(message.text))
+        case [Clarify(flows=())]:
+            return view.memory.was_refused
+    return False
 
 
 def commands_for(requests: Sequence[Detected], message: Message, view: View) -> list[Command]:
@@ -79,12 +98,7 @@ def starts(request: Detected, message: Message, view: View) -> list[Start]:
         slots["query"] = text
     if flow.takes("order"):
         # The rest of the message, or a receipt that it quotes, may give both.
-        named = (
-            []
-            if slots.get("candidates") or slots.get("is_other")
-            else typed_orders(message.text, view)
-            or entities.find_orders(message.whole) * (message.text != message.whole.strip())
-        )
+        named = [] if slots.get("candidates") or slots.get("is_other") else _orders_anywhere(message, view)
         elsewhere = {
             "order": named[0] if len(named) == 1 else "",
             "email": entities.find_email(message.text) or entities.find_email(message.whole),
@@ -101,6 +115,11 @@ def question(text: str, confidence: float) -> Start:
 
 def means_as_well(text: str) -> bool:
     return bool(_AS_WELL.search(text))
+
+
+def _orders_anywhere(message: Message, view: View) -> list[str]:
+    has_a_quote = message.text != message.whole.strip()
+    return typed_orders(message.text, view) or (entities.find_orders(message.whole) if has_a_quote else [])
 
 
 def _may_have_come(slots: dict[str, Any], view: View) -> bool:
@@ -146,10 +165,12 @@ def _when_unsure(message: Message, view: View) -> Command:
         or (email and not found.candidates)
     ):
         return Start("order_status", text, {"order": numbers[0], "email": email}, found.confidence)
+    if message.is_bare and email:
+        return Remark("chat.noted")
     if message.is_bare:
-        return Remark("chat.noted" if email else "chat.nothing_pending")
+        return Remark("chat.nothing_pending") if message.length <= _LONGEST_STRAY_ANSWER else Clarify()
     # A greeting must not swallow the request that follows it, nor chit-chat a question that has an answer.
-    hides_a_request = {"greeting": message.length > _LONGEST_GREETING}.get(social) or (
+    hides_a_request = (social == "greeting" and message.length > _LONGEST_GREETING) or (
         social == "chit_chat" and found.confidence < SURE and _is_answerable(message, view)
     )
     if social and not hides_a_request:

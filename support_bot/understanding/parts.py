@@ -86,7 +86,7 @@ class Part:
         return is_question(self.text) or bool(_REQUESTING.search(self.text))
 
     def refers_back_to(self, earlier: "Part") -> bool:
-        """As the second half of "How fast is express, and what does it cost?" does."""
+        """Whether a pronoun ties it to an earlier clause: "How fast is express, and what does it cost?"."""
         return self.sentence == earlier.sentence and self.has_a_pronoun
 
     @property

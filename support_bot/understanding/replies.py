@@ -1,22 +1,22 @@
 """Reads a message that comes while a request is under way: an answer, a correction, or something else."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
-from support_bot.domain.conversation import Frame, Utterance
-from support_bot.domain.slots import SHOPS_FAULT, Slots
+from support_bot.domain.conversation import Frame
 from support_bot.understanding import consent
+from support_bot.understanding.asides import read_aside
 from support_bot.understanding.classification import Detected
 from support_bot.understanding.commands import Answer, Command, Remark, SetSlots, Start
+from support_bot.understanding.corrections import slot_changes
 from support_bot.understanding.intents import GRAVE, QUESTIONS
 from support_bot.understanding.judge import CLEAR
 from support_bot.understanding.message import Message
-from support_bot.understanding.openers import commands_for, means_as_well, question, starts
+from support_bot.understanding.openers import commands_for, means_as_well, question, read_opener, starts
 from support_bot.understanding.rerouting import FAIRLY_SURE, SURE
-from support_bot.understanding.slots.filling import request_slots
-from support_bot.understanding.slots.picks import item_picks
+from support_bot.understanding.slots.items import named_items
 from support_bot.understanding.slots.reasons import hints_at_a_fault, match_remedy
-from support_bot.understanding.slots.tokens import phrases
 from support_bot.understanding.view import View
 
 # By flow, the intents that only say more about the same request.
@@ -35,72 +35,85 @@ _ALSO_ANSWERED_BY = {
     "variant": {"items"},
     "confirm": {"items", "address", "remedy", "amount"},
 }
-# Remarks on the terms, and the reply to each.
-_ASIDES = {
-    "must_return": "refunds.nothing_to_send",
-    "other_payment": "refunds.same_way",
-    "same_payment": "ask.in_the_terms",
-    "progress": "ask.about_approval",
-    "closing": "ask.not_yet",
-}
 _ASKS_FOR_A_CHANGE = re.compile(
     r"\b(?:(?:can|could|may) (?:i|we|you|u|it)|would you|instead|actually|make (?:it|that)|what about)\b",
     re.I,
 )
 # Up to this many words, an answer holds nothing else.
 _BRIEF = 10
+_FEW_WORDS = 4
 
 
 def read_reply(message: Message, view: View, frame: Frame) -> list[Command]:
     """Empty if the message has nothing to do with the request."""
-    if view.asked in ("person", "clarify"):
-        return _about_an_offer(message, view)
-    if view.asked == "product" and (named := view.catalogue.named(message.text)) and message.length <= 4:
-        # A product other than those that the question named is a new question.
-        fits_the_question = len(named) == 1 and named[0] in (view.catalogue.named(frame.story) or named)
-        return [
-            SetSlots({"product": named[0]})
-            if fits_the_question
-            else Start("stock", message.text, {"query": message.text})
-        ]
-    if view.asked == "product" and message.is_question:
-        return []
-    if view.asked == "helped":
-        return _about_a_step(message, view, frame)
-    if (
-        view.flows[frame.flow].tool == "start_return"
-        and message.is_question
-        and message.has_clause("sending_back")
-    ):
-        return [Start("sending_back", message.text, {"query": message.text})]
+    readers = {
+        "person": _about_an_offer,
+        "clarify": _about_an_offer,
+        "product": _about_a_product,
+        "helped": _about_a_step,
+    }
+    commands = readers.get(view.asked, _about_a_slot)(message, view, frame)
+    if commands or view.asked not in ("person", "clarify"):
+        return commands
+    # The offer came in the middle of another request, which the customer may have gone back to.
+    beneath = replace(view, memory=view.memory.model_copy(update={"stack": view.memory.stack[:-1]}))
+    commands = read_reply(message, beneath, beneath.frame) if beneath.frame and beneath.ask else []
+    return [Answer("skip"), *commands] if commands else []
+
+
+def _about_a_slot(message: Message, view: View, frame: Frame) -> list[Command]:
     others = [each for each in message.requests if _is_another_matter(each, message, frame, view)]
     if view.flows[frame.flow].is_own and view.asked not in ("order", "email", "code", "confirm"):
         return _free_text(message, view, others)
-    about_terms = tuple(_ASIDES) if view.asked == "confirm" else ("lacks", "no_order_yet", "why", "closing")
-    act = message.act("wait", "drop", "decline", "accept", *about_terms)
+    is_grave = any(each.intent in GRAVE for each in others)
+    aside = None if is_grave else read_aside(message, view, frame)
+    if aside and message.is_question and not _ASKS_FOR_A_CHANGE.search(message.text):
+        return [aside]
+    about_the_question = () if view.asked == "confirm" else ("lacks", "no_order_yet", "why", "closing")
+    act = message.act("wait", "drop", "decline", "accept", *about_the_question)
     if filled := _as_slots(message, view, frame, others, act):
         return filled
     if view.asked == "confirm":
-        return _about_the_terms(message, view, frame, others, act)
-    if frame.slots.reason in SHOPS_FAULT and message.is_question and message.act("must_return"):
-        return [Remark("refunds.nothing_to_send")]
+        return _about_the_terms(message, view, frame, others, "" if aside else act, aside)
     if answer := _by_act(act, view, frame):
         return [answer]
     if rest := commands_for(others, message, view):
         return rest
     if view.asked == "remedy" and any(each.intent == "troubleshooting" for each in message.requests):
         return [Answer("drop"), Start("troubleshooting", frame.story, {"query": frame.utterances[0].text})]
-    # Any reason that is not the shop's fault, such as "too loud", is served by a return.
-    is_a_reason = (
-        view.asked == "reason" and message.length > 1 and not (message.is_bare or message.is_question)
-    )
-    if is_a_reason and not hints_at_a_fault(message.text, message.facets):
+    if view.asked == "reason" and _is_another_reason(message, view, frame):
         return [SetSlots({"reason": "unwanted"})]
-    return (
-        []
-        if view.asked == "contact" or (message.is_question and not message.requests)
-        else [Answer("unclear")]
-    )
+    return [] if view.asked == "contact" else _unclear(message)
+
+
+def _is_another_reason(message: Message, view: View, frame: Frame) -> bool:
+    """Any reason that is not the shop's fault, such as "too loud", is served by a return."""
+    if message.length == 1 or message.is_bare or message.is_question:
+        return False
+    # After what may have been a claim, naming the items says what is wrong, and not that they are unwanted.
+    if frame.slots.reason == "unclear" and _names_an_item(message, view, frame):
+        return False
+    return not hints_at_a_fault(message.text, message.facets)
+
+
+def _names_an_item(message: Message, view: View, frame: Frame) -> bool:
+    order = view.order(frame.slots.order)
+    return bool(order and named_items(message.text, order.items))
+
+
+def _unclear(message: Message) -> list[Command]:
+    """A question that holds no request is left to be looked up."""
+    return [] if message.is_question and not message.requests else [Answer("unclear")]
+
+
+def _about_a_product(message: Message, view: View, frame: Frame) -> list[Command]:
+    named = view.catalogue.named(message.text) if message.length <= _FEW_WORDS else []
+    if not named:
+        return [] if message.is_question else _about_a_slot(message, view, frame)
+    # A product other than those that the question named is a new question.
+    if len(named) == 1 and named[0] in (view.catalogue.named(frame.story) or named):
+        return [SetSlots({"product": named[0]})]
+    return [Start("stock", message.text, {"query": message.text})]
 
 
 def _is_another_matter(request: Detected, message: Message, frame: Frame, view: View) -> bool:
@@ -108,7 +121,7 @@ def _is_another_matter(request: Detected, message: Message, frame: Frame, view: 
     if (
         request.intent in (*QUESTIONS, "profile")
         and not message.is_question
-        and (request.confidence < SURE or message.length <= 4)
+        and (request.confidence < SURE or message.length <= _FEW_WORDS)
     ):
         return False
     return request.intent not in _SAME_MATTER.get(view.flows[frame.flow].tool, {frame.flow})
@@ -116,25 +129,9 @@ def _is_another_matter(request: Detected, message: Message, frame: Frame, view: 
 
 def _as_slots(message: Message, view: View, frame: Frame, others: list[Detected], act: str) -> list[Command]:
     """The message as an answer or a correction, if that is what it is."""
-    changes = _changes(message, view, frame)
-    reasons = {frame.slots.reason, changes.get("reason")}
-    if view.asked == "confirm" and changes.keys() == {"reason"} and reasons <= {None, "unfit", "unwanted"}:
-        # Saying why they don't want it changes nothing that they are agreeing to.
-        return []
+    changes = slot_changes(message, view, frame)
     is_answered = bool(changes.keys() & {view.asked, *_ALSO_ANSWERED_BY.get(view.asked, ())})
-    # A question changes nothing unless it is worded as a request, or names the variant that is wanted.
-    is_side_question = any(each.intent in QUESTIONS for each in others) or not _ASKS_FOR_A_CHANGE.search(
-        message.text
-    )
-    if (
-        message.is_question
-        and is_side_question
-        and (
-            view.asked == "confirm"
-            or (view.asked == "remedy" and changes.get("remedy") == "return")
-            or (others and view.asked != "variant" and len(message.requests) == 1)
-        )
-    ):
+    if _only_asks(message, view, others, changes):
         changes = {name: value for name, value in changes.items() if name in ("email", "contact")}
     rivals = [each for each in others if each.confidence > CLEAR and each.intent not in QUESTIONS]
     # "Cancel #1001" is a request of its own, though it also names an order.
@@ -157,51 +154,51 @@ def _as_slots(message: Message, view: View, frame: Frame, others: list[Detected]
     ]
 
 
-def _changes(message: Message, view: View, frame: Frame) -> dict[str, Any]:
-    flow, said = view.flows[frame.flow], Utterance(text=message.text, slot=view.asked)
-    slots = request_slots(said, flow, frame.slots, view, message.facets)
-    if (
-        flow.takes("remedy")
-        and (view.asked != "reason" or any(each.has("swaps") for each in phrases(message.text)))
-        and any(each.intent == "exchange" and each.confidence > FAIRLY_SURE for each in message.requests)
-    ):
-        slots.setdefault(
-            "remedy", frame.slots.remedy if view.asked != "confirm" and frame.slots.remedy else "exchange"
-        )
-    order = view.order(frame.slots.order)
-    if order and view.order(slots.get("order", "")) == order:
-        del slots["order"]
-    if order and flow.takes("items") and not slots.keys() & {"order", "candidates"}:
-        known = Slots.model_validate(dict(frame.slots) | slots)
-        slots["items"] = item_picks(said, frame.flow, known, order, view, message.facets)
-    return {name: value for name, value in slots.items() if value != getattr(frame.slots, name)}
+def _only_asks(message: Message, view: View, others: list[Detected], changes: dict[str, Any]) -> bool:
+    """A question changes nothing unless it is worded as a request, or names the variant that is wanted."""
+    is_a_request = _ASKS_FOR_A_CHANGE.search(message.text) and not any(
+        each.intent in QUESTIONS for each in others
+    )
+    if is_a_request or not message.is_question:
+        return False
+    if view.asked == "confirm" or (view.asked == "remedy" and changes.get("remedy") == "return"):
+        return True
+    return bool(others) and view.asked != "variant" and len(message.requests) == 1
 
 
 def _about_the_terms(
-    message: Message, view: View, frame: Frame, others: list[Detected], act: str
+    message: Message, view: View, frame: Frame, others: list[Detected], act: str, aside: Command | None
 ) -> list[Command]:
-    action = view.proposal
     # The rule reads the yes. The classifier can only hold it back, by hearing another request beside it.
-    if (
-        not others
-        and consent.beside_a_yes(message.text, action, must_be_clear=frame.needs_clear_yes) is not None
-    ):
+    beside = consent.beside_a_yes(message.text, view.proposal, must_be_clear=frame.needs_clear_yes)
+    if beside is not None and not others:
         return [Answer("yes")]
-    if act in ("drop", "decline") or (not act and message.has_clause("drop")):
+    says_no = consent.opens_with_no(message.text)
+    if says_no and act != "drop" and not others and _restates(message, view, frame):
+        # It was meant as a correction, yet it changes nothing, so the terms may be just what is wanted.
+        return [Remark("ask.exactly_this")]
+    if act in ("drop", "decline") or (not (act or aside) and message.has_clause("drop")):
         return [Answer("drop")]
-    if consent.opens_with_no(message.text):
-        return [Answer("no"), *commands_for(others if message.length > 4 and not act else [], message, view)]
-    applies = {
-        "must_return": action and action.kind in ("refund", "replace"),
-        "progress": action and action.holds,
-    }
-    if act in _ASIDES and applies.get(act, True):
-        return [Remark(_ASIDES[act])]
+    if says_no:
+        has_more = message.length > _FEW_WORDS and not act
+        return [Answer("no"), *commands_for(others if has_more else [], message, view)]
+    if aside:
+        return [aside]
     if act == "wait":
         return [Answer("wait")]
-    return commands_for(others, message, view) or (
-        [] if message.is_question and not message.requests else [Answer("unclear")]
+    # A faint request is more likely a garbled answer, and would lead away from the terms.
+    clear = [each for each in others if each.confidence >= FAIRLY_SURE or each.intent in (*QUESTIONS, *GRAVE)]
+    return commands_for(clear, message, view) or ([Answer("unclear")] if act else _unclear(message))
+
+
+def _restates(message: Message, view: View, frame: Frame) -> bool:
+    """Whether it says again what is wanted: "no, just the two"."""
+    if message.has_clause("drop"):
+        return False
+    asks_again = message.length > _FEW_WORDS and any(
+        each.confidence >= FAIRLY_SURE for each in message.requests
     )
+    return asks_again or _names_an_item(message, view, frame) or any(map(str.isdigit, message.text))
 
 
 def _by_act(act: str, view: View, frame: Frame) -> Command | None:
@@ -224,15 +221,37 @@ def _by_act(act: str, view: View, frame: Frame) -> Command | None:
     return answers.get(act)
 
 
-def _about_an_offer(message: Message, view: View) -> list[Command]:
+def _about_an_offer(message: Message, view: View, frame: Frame) -> list[Command]:
     """The bot has offered a person, or a choice of what the customer might mean."""
     act = message.act("accept", "decline", "drop", "closing", "wait")
-    if act in ("decline", "drop") or consent.opens_with_no(message.text):
-        rest = [each for each in message.requests if not act and each.intent not in GRAVE]
-        return [Answer("no"), *commands_for(rest, message, view)]
-    gives_contact = view.asked == "person" and "@" in message.text and message.length <= _BRIEF
+    if act in ("decline", "drop"):
+        return [Answer("no")]
     agrees = act == "accept" or (not message.requests and consent.beside_a_yes(message.text) is not None)
-    return [Answer("yes")] if gives_contact or agrees else []
+    if consent.opens_with_no(message.text):
+        rest = commands_for([each for each in message.requests if each.intent not in GRAVE], message, view)
+        if rest or frame.flow != "clarify":
+            return [Answer("no"), *rest]
+    elif agrees and len(frame.slots.guesses) < 2:
+        return [Answer("yes")]
+    elif view.asked == "person":
+        return _in_place_of_a_person(message, view, frame)
+    stands_alone = message.is_question or any(
+        each.confidence > CLEAR for each in message.classification.requests
+    )
+    if act in ("closing", "wait") or stands_alone or not frame.slots.guesses:
+        return []
+    # "Large, please" means little until it is read with what came before.
+    return read_opener(replace(message, whole=f"{frame.story}. {message.text}"), view)
+
+
+def _in_place_of_a_person(message: Message, view: View, frame: Frame) -> list[Command]:
+    """The customer may yet give what the request was stuck for."""
+    if view.flows[frame.flow].takes("order") and not (message.is_question or message.requests):
+        changes = slot_changes(message, view, frame)
+        if changes.get("order") or changes.get("items"):
+            return [SetSlots(changes)]
+    gives_contact = "@" in message.text and message.length <= _BRIEF
+    return [Answer("yes")] if gives_contact else []
 
 
 def _about_a_step(message: Message, view: View, frame: Frame) -> list[Command]:

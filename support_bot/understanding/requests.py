@@ -16,6 +16,7 @@ _LED_UP_TO_BY = {
     "cancel_order": {"order_status", "refund", "change_order", "return_item", "order_question"},
     "change_address": {"order_status", "change_order", "profile"},
     "change_order": {"order_status", "exchange", "order_question", "stock"},
+    "special_request": {"order_status", "order_question", "change_order", "goodwill"},
     "order_status": {"order_question"},
     "lost_parcel": {"order_status", "refund", "exchange", "order_question"},
     "return_item": {"refund", "exchange", "troubleshooting", "order_status", "order_question"},

@@ -93,8 +93,11 @@ def doubt_about(request: Detected, message: Message, view: View) -> Command | No
             for each in phrases(text)
         )
     else:
+        # Which of these two it is depends on whether the order has shipped, and the flows settle that.
+        twin = {"exchange": "change_order", "change_order": "exchange"}.get(intent, "")
+        confidence = request.confidence + message.classification.scores.get(twin, 0)
         is_clear = intent == "order_status" or (
-            intent in ACTING and (request.confidence >= FAIRLY_SURE or view.asked == "clarify")
+            intent in ACTING and (confidence >= FAIRLY_SURE or view.asked == "clarify")
         )
     if is_clear:
         return None
@@ -142,6 +145,8 @@ def _fit_needed(request: Detected, view: View) -> float | None:
     intent, text = request.intent, request.text
     is_own_case, is_asking = bool(_OWN_CASE.search(text)), entities.is_question(text)
     is_general = bool(_HOW_TO.search(text) and intent != "safety") if is_own_case else is_asking
+    if intent == "special_request" and any(order.status == "processing" for order in view.orders):
+        return None
     if intent in GRAVE:
         return max(request.similarity, NEAR_VERBATIM) if is_general else None
     if intent in (*ABOUT_AN_ORDER, "duplicate_charge"):

@@ -55,7 +55,8 @@ def match_order(text: str, view: View, among: Sequence[str] = (), current: str =
     fitting = _holding(text, fitting) or _holding(text, view.orders) or fitting
     fitting = _dated(text, fitting, view.today, is_answer=bool(among)) or fitting
     is_described = said.says("order that", "one that")
-    if among or is_described:
+    was_cancelled = said.says("cancelled") and said.says("was", "been", "got")
+    if among or is_described or was_cancelled:
         fitting = [order for order in fitting if _has_status(order, said)] or fitting
     slots: dict[str, Any] = {"every": True} if _means_every(text, fitting, is_answer=bool(among)) else {}
     if any(apart):

@@ -19,7 +19,7 @@ MOST_CLAUSES = 12
 LONGEST_READ_WHOLE = 30
 _TURNED_DOWN = re.compile(
     r"\b(?:(?:no|not) (?:an? )?(?:refund|exchange|replacement|swap)\b|do ?n[o']?t (?:want"
-    r"|need) (?:an?|another|to)\b[^,.;]*)",
+    r"|need) (?:an?|another|to)\b(?:(?! I\b)[^,.;])*)",
     re.I,
 )
 _SUPPOSED = re.compile(

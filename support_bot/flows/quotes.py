@@ -1,0 +1,46 @@
+"""Passages that go with a reply about an order. Nobody asked for them, so a doubtful one is left out."""
+
+import re
+
+from support_bot.dialogue.turn import Turn
+from support_bot.domain.flow import Step
+from support_bot.domain.records import Action, Source
+from support_bot.flows.answers import quoted
+
+# A cosine, between a request and an article.
+_ON_THE_SUBJECT = 0.5
+_DAYS = re.compile(r"\d ?(?:to|-|–) ?\d+ (?:working |business )?days\b", re.I)
+_MONEY_BACK = re.compile(r"\b(?:refund|return)", re.I)
+_GONE_ASTRAY = re.compile(r"\b(?:lost|late|missing|neighbou?rs?|(?:says|marked(?: as)?) delivered)\b", re.I)
+
+
+def on_the_subject(turn: Turn, request: str) -> Step:
+    hit = turn.shop.knowledge.search(request)
+    return quoted(turn, request) if hit and hit.score >= _ON_THE_SUBJECT else Step()
+
+
+def dispatch_times(turn: Turn) -> Step:
+    return quoted(turn, "How soon are orders dispatched?")
+
+
+def delivery_times(turn: Turn) -> Step:
+    for hit in turn.shop.knowledge.candidates("How many working days does standard delivery take?"):
+        if _DAYS.search(hit.passage) and not _MONEY_BACK.search(hit.passage):
+            return Step(hit.passage, (Source(id=hit.article.id, title=hit.article.title),))
+    return Step()
+
+
+def refund_times(turn: Turn) -> Step:
+    """The articles count the days from a return, so they would mislead about any other refund."""
+    return quoted(turn, "How long does a refund take?")
+
+
+def late_parcel_advice(turn: Turn) -> Step:
+    advice = quoted(turn, "Tracking says delivered but I have no parcel")
+    return advice if _GONE_ASTRAY.search(advice.text) else Step()
+
+
+def times_for(turn: Turn, action: Action) -> Step:
+    if action.kind in ("replace", "exchange"):
+        return delivery_times(turn)
+    return refund_times(turn) if action.kind == "return" else Step()
