@@ -72,9 +72,9 @@ ARTICLES = [
 ]
 
 
-def knowledge_of(products):
+def knowledge_of(products, articles=ARTICLES):
     encoder, say = load_encoder(), Replies(Settings(name="Shop"), lambda: TODAY).say
-    return ProductKnowledge(products, KnowledgeBase(ARTICLES, encoder), encoder, say, lambda: TODAY)
+    return ProductKnowledge(products, KnowledgeBase(articles, encoder), encoder, say, lambda: TODAY)
 
 
 @pytest.fixture(scope="module")
@@ -217,7 +217,9 @@ def test_gives_back_the_part_that_is_not_about_products(knowledge):
 
 
 @pytest.mark.parametrize("question", ["how much is the jacket?", "is the jacket waterproof?"])
-def test_a_pick_settles_which_product(knowledge, question):
+def test_a_pick_settles_which_product(question):
+    # Where an article might be quoted instead, each product gets a line and nothing is asked.
+    knowledge = knowledge_of(lambda: PRODUCTS, articles=[])
     assert knowledge.answer(question).options == (COAT, SHELL)
     for pick in (COAT, SHELL):
         answer = knowledge.answer(question, [pick])
