@@ -1,6 +1,5 @@
 """The knowledge base: a shop's articles, kept current, and the search over them."""
 
-import copy
 import threading
 import time
 import weakref
@@ -42,7 +41,6 @@ class KnowledgeBase:
         self._learned: tuple[object, Lessons] = (None, Lessons((), {}))
         self._indexer = Indexer(encoder)
         self._folder: ArticleFolder | None = None
-        self._given: dict[str, Any] | None = None
         self._watcher: threading.Thread | None = None
         self._lock = threading.Lock()
         self._index = Index({})
@@ -66,9 +64,7 @@ class KnowledgeBase:
         taught: TaughtSource = tuple,
         countries: Sequence[str] = (),
     ) -> Self:
-        base = cls(articles_in(knowledge), encoder, taught, countries)
-        base._given = copy.deepcopy(dict(knowledge))
-        return base
+        return cls(articles_in(knowledge), encoder, taught, countries)
 
     @property
     def articles(self) -> tuple[Article, ...]:
@@ -84,18 +80,6 @@ class KnowledgeBase:
         topics: dict[str, list[str]] = {}
         for article in self.articles:
             topics.setdefault(article.topic, []).append(article.title)
-        return topics
-
-    def as_dict(self) -> dict[str, Any]:
-        """The dict that it was made from, or else each topic's articles by title."""
-        if self._given is not None:
-            return copy.deepcopy(self._given)
-        topics: dict[str, dict[str, str]] = {}
-        for article in self.articles:
-            bodies = topics.setdefault(article.topic, {})
-            bodies[f"{article.title} ({article.id})" if article.title in bodies else article.title] = (
-                article.body
-            )
         return topics
 
     def search(self, query: str, *, previous: str = "", among: Collection[str] = ()) -> Hit | None:

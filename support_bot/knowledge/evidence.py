@@ -66,7 +66,7 @@ def weigh(
     strict: bool = True,
 ) -> list[tuple[Entry, Evidence]]:
     """The evidence for each passage that could answer, and for those in `also`. `strict` rules some out."""
-    themes, aims = map(unit, question.gist)
+    themes = unit(question.gist.themes)
     if index.is_retail:
         themes *= min(1, np.linalg.norm(question.gist.themes).item() / FAINT_THEME)
     else:
@@ -89,16 +89,16 @@ def weigh(
     total = sum(weight for weight, _ in covers) or 1
     said = in_play | question.stems | (earlier.stems if earlier else set())
     names = question.stems & index.names
-    main_theme = question.gist.themes.argmax()
     weighed = []
-    for entry, cosines in zip(entries, _cosines(question, entries, index), strict=True):
+    for entry, cosines, gist in zip(
+        entries, _cosines(question, entries, index), _gist_fit(question, themes, entries), strict=True
+    ):
         # "Delete my Acme account" has the words of "delete my account", though not as a phrase.
         missing = {
             subject for subject in asked.keys() - entry.terms if not asked[subject] <= entry.heading_terms
         }
-        theme = float(entry.gist.themes @ themes)
         if narrow:
-            is_beside_the_point = narrow <= missing and theme <= SAME_THEME
+            is_beside_the_point = narrow <= missing and gist[0] <= SAME_THEME
         else:
             is_beside_the_point = question.is_vague and not question.stems <= entry.heading_terms
         if strict and is_beside_the_point and cosines[0] < PARAPHRASE and id(entry) not in favoured:
@@ -106,11 +106,7 @@ def weigh(
         covered = [weight for weight, terms in covers if not terms.isdisjoint(entry.terms)]
         evidence = Evidence(
             *cosines,
-            theme,
-            float(question.gist.themes[main_theme] * (1 - entry.gist.themes[main_theme])),
-            float(themes[THEMELESS]),
-            float(entry.gist.aims @ aims),
-            float(question.gist.aims.max()),
+            *gist,
             *_heading_fit(question, said, entry, index),
             sum(covered) / total,
             sum(weight for subject, weight in rarity.items() if subject in entry.heading_terms),
@@ -138,6 +134,19 @@ def _cosines(question: Question, entries: list[Entry], index: Index) -> list[tup
     own = _beyond_rivals(question.vector, blends, headings, wholes, [entry.answer for entry in entries])
     similarity = np.maximum.reduceat(cosines, starts)
     return list(zip(similarity.tolist(), distinctive.tolist(), own.tolist(), strict=True))
+
+
+def _gist_fit(
+    question: Question, themes: Vectors, entries: list[Entry]
+) -> list[tuple[float, float, float, float, float]]:
+    """The evidence from `theme` to `plain_aim`, for each passage."""
+    own_themes = np.array([entry.gist.themes for entry in entries])
+    own_aims = np.array([entry.gist.aims for entry in entries])
+    main = question.gist.themes.argmax()
+    missing = question.gist.themes[main] * (1 - own_themes[:, main])
+    themeless, plain_aim = float(themes[THEMELESS]), float(question.gist.aims.max())
+    fits = np.stack([own_themes @ themes, missing, own_aims @ unit(question.gist.aims)], axis=1)
+    return [(theme, lacks, themeless, aim, plain_aim) for theme, lacks, aim in fits.tolist()]
 
 
 def _beyond_rivals(

@@ -75,8 +75,14 @@ class Index:
 
     def rarity(self, term: str) -> float:
         """From 1 for a term that no passage has, down towards 0 for one that all have."""
+        return self._rarities.get(term, 1.0)
+
+    @cached_property
+    def _rarities(self) -> dict[str, float]:
         size = len(self.entries) + 1
-        return math.log1p(size / (self.counts[term] + 1)) / math.log1p(size)
+        return {
+            term: math.log1p(size / (count + 1)) / math.log1p(size) for term, count in self.counts.items()
+        }
 
     def sentences(self, article: Article) -> list[Sentence]:
         return [each for entry in self.by_article[article] for each in entry.passage.sentences]

@@ -44,6 +44,8 @@ class Advice:
     favoured: Sequence[Entry] = ()
 
     def gain(self, entry: Entry) -> float:
+        if not self.gains:
+            return self.default
         targets = (entry.article.id, ""), (entry.article.id, entry.passage.heading)
         return max((self.gains[each] for each in targets if each in self.gains), default=self.default)
 

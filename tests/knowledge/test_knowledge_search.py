@@ -142,11 +142,9 @@ def test_terse_entries_are_found_and_say_what_they_are_about(terse):
     assert terse.search("how long is the warranty?") is None
 
 
-def test_topics_and_the_dict(demo, terse):
-    assert terse.as_dict() == TERSE
+def test_topics_list_their_articles(demo, terse):
     assert terse.topics()["returns"] == ["Returns (Policy)"]
     assert "Return policy" in demo.topics()["returns"]
-    assert "within 30 days" in demo.as_dict()["returns"]["Return policy"]
 
 
 def test_a_dict_that_cannot_be_articles_is_refused():
