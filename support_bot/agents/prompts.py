@@ -6,6 +6,7 @@ from typing import Any
 from support_bot.config.settings import Settings
 from support_bot.dialogue.turn import Turn
 from support_bot.llm.check import INSTRUCTIONS
+from support_bot.llm.model import ModelRequest, strict_object
 
 HAND_OFF = "hand_off"
 MOST_CHARACTERS = 1500
@@ -16,12 +17,6 @@ ROLES = {
     "account": "the customer's account",
     "escalation": "passing conversations to the shop's staff",
 }
-PICK_SCHEMA = {
-    "type": "object",
-    "properties": {"passage": {"type": ["integer", "null"]}, "wording": {"type": ["string", "null"]}},
-    "required": ["passage", "wording"],
-    "additionalProperties": False,
-}
 
 
 def system_message(settings: Settings, agent: str) -> str:
@@ -30,21 +25,19 @@ def system_message(settings: Settings, agent: str) -> str:
     return f"You are the support bot of {settings.name}. {duty} Tone: {settings.tone}."
 
 
-def picking(question: str, passages: Sequence[str], *, may_reword: bool) -> list[dict[str, Any]]:
-    wording = (
-        f"a short reply from that passage alone, or null to send it as it is. {INSTRUCTIONS}"
-        if may_reword
-        else "null."
-    )
+def picking(agent: str, question: str, passages: Sequence[str], *, may_reword: bool) -> ModelRequest:
     task = (
         'Pick the passage that answers the customer\'s question. Answer with JSON. "passage" is its number, '
-        f'or null if none gives the answer. "wording" is {wording}'
+        "or null if none gives the answer."
     )
+    fields = {"passage": {"type": ["integer", "null"]}}
+    # Offered a field that must stay null, a small model fills it anyway, and takes four times as long.
+    if may_reword:
+        task += f' "wording" is a short reply from that passage alone, or null to send it as it is. {INSTRUCTIONS}'
+        fields["wording"] = {"type": ["string", "null"]}
     listed = "\n".join(f"[{number}] {passage}" for number, passage in enumerate(passages, 1))
-    return [
-        _said("system", task),
-        _said("user", f"Passages:\n{listed}\n\nQuestion: {question[:MOST_CHARACTERS]}"),
-    ]
+    asked = f"Passages:\n{listed}\n\nQuestion: {question[:MOST_CHARACTERS]}"
+    return ModelRequest(agent, [_said("system", task), _said("user", asked)], schema=strict_object(**fields))
 
 
 def consulting(turn: Turn) -> list[dict[str, Any]]:

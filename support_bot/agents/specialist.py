@@ -98,10 +98,9 @@ def _picked(turn: Turn, found: Step, ask_model: AskModel) -> Step:
         {each.text: each for each in (*[found] * (not found.missed), *found.alternatives)}.values()
     )
     may_reword = found.reword and not found.is_policy
-    messages = prompts.picking(
-        turn.frame.slots.query, [as_evidence(each) for each in choices], may_reword=may_reword
-    )
-    if not (completion := ask_model(ModelRequest(turn.frame.agent, messages, schema=prompts.PICK_SCHEMA))):
+    passages = [as_evidence(each) for each in choices]
+    request = prompts.picking(turn.frame.agent, turn.frame.slots.query, passages, may_reword=may_reword)
+    if not (completion := ask_model(request)):
         return found
     try:
         pick = _Pick.model_validate_json(unfenced(completion.text))

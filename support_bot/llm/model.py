@@ -75,3 +75,8 @@ def estimate_usage(request: ModelRequest, text: str, tool_calls: tuple[ToolCall,
 def unfenced(text: str) -> str:
     """A server that enforces no schema may wrap the JSON in a Markdown code fence."""
     return text.strip().strip("`").removeprefix("json")
+
+
+def strict_object(**fields: object) -> dict[str, Any]:
+    """A JSON schema in the subset that OpenAI's strict mode takes: every field required, and no other."""
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}

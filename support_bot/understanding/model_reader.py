@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from support_bot.domain.flow import Flow
 from support_bot.domain.orders import Order
 from support_bot.domain.slots import Pick, Remedy, line_key
-from support_bot.llm.model import ModelRequest, unfenced
+from support_bot.llm.model import ModelRequest, strict_object, unfenced
 from support_bot.understanding.commands import Answer, Clarify, Command, Escalate, Remark, SetSlots, Start
 from support_bot.understanding.intents import MEANINGS
 from support_bot.understanding.message import Message
@@ -118,21 +118,11 @@ def _described(message: Message, view: View) -> str:
 
 
 def _schema(view: View) -> dict[str, Any]:
-    """In the subset that OpenAI's strict mode takes: every field required, and null if unknown."""
-
-    def record(**fields: object) -> dict[str, Any]:
-        return {
-            "type": "object",
-            "properties": fields,
-            "required": list(fields),
-            "additionalProperties": False,
-        }
-
     def optional(kind: str, *values: str) -> dict[str, Any]:
         return {"anyOf": [{"type": kind} | ({"enum": list(values)} if values else {}), {"type": "null"}]}
 
-    item = record(id={"type": "string"}, count=optional("integer"), new=optional("string"))
-    command = record(
+    item = strict_object(id={"type": "string"}, count=optional("integer"), new=optional("string"))
+    command = strict_object(
         do={"type": "string", "enum": _names(view)},
         order=optional("string"),
         items={"type": "array", "items": item},
@@ -143,7 +133,7 @@ def _schema(view: View) -> dict[str, Any]:
         used=optional("boolean"),
         text=optional("string"),
     )
-    return record(commands={"type": "array", "items": command})
+    return strict_object(commands={"type": "array", "items": command})
 
 
 def _command(found: _Command, message: Message, view: View) -> Command:
