@@ -10,6 +10,7 @@ from support_bot.flows.answers import quoted
 # A cosine, between a request and an article.
 _ON_THE_SUBJECT = 0.5
 _DAYS = re.compile(r"\d ?(?:to|-|–) ?\d+ (?:working |business )?days\b", re.I)
+_DISPATCH = re.compile(r"\b(?:d[ie]spatch|leave|ship|process|pack|sen[dt]|post)", re.I)
 _MONEY_BACK = re.compile(r"\b(?:refund|return)", re.I)
 _GONE_ASTRAY = re.compile(r"\b(?:lost|late|missing|neighbou?rs?|(?:says|marked(?: as)?) delivered)\b", re.I)
 
@@ -20,7 +21,9 @@ def on_the_subject(turn: Turn, request: str) -> Step:
 
 
 def dispatch_times(turn: Turn) -> Step:
-    return quoted(turn, "How soon are orders dispatched?")
+    """Or the time that delivery takes, where the articles say nothing of dispatch."""
+    passage = quoted(turn, "How soon are orders dispatched?")
+    return passage if _DISPATCH.search(passage.text) else delivery_times(turn)
 
 
 def delivery_times(turn: Turn) -> Step:

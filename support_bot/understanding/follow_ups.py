@@ -94,6 +94,9 @@ def _by_act(message: Message, view: View, confirmed: list[Action]) -> Command | 
             return Start("sending_back", message.text, {"query": message.text})
         case "progress" | "must_return":
             return Start("progress", message.text)
+        case "posted" if not confirmed and any(each.intent == "refund" for each in message.requests):
+            # "The courier left it in the rain" is a claim.
+            return None
         case "posted" | "sending_back":
             return Start(act, message.text, {"query": message.text})
         case "why":

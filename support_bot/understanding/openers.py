@@ -11,6 +11,7 @@ from support_bot.understanding import entities
 from support_bot.understanding.classification import Detected
 from support_bot.understanding.commands import Clarify, Command, Escalate, Remark, Start
 from support_bot.understanding.intents import ACTING, ESCALATED, QUESTIONS, SOCIAL
+from support_bot.understanding.judge import CLEAR
 from support_bot.understanding.message import Message
 from support_bot.understanding.rerouting import (
     FAIRLY_SURE,
@@ -26,7 +27,7 @@ from support_bot.understanding.slots.orders import match_order, typed_orders
 from support_bot.understanding.view import View
 
 _IMPLIED_REMEDIES = {"return_item": "return", "exchange": "exchange"}
-_FIRST_PERSON = re.compile(r"\b(?:I|my|mine)\b", re.I)
+_FIRST_PERSON = re.compile(r"\b(?:I|my|mine|we|our)\b", re.I)
 _AS_WELL = re.compile(r"\b(?:also|as well|too\W*$)", re.I)
 # Past this many words, a story would only blur the search for its question.
 _LONGEST_QUERY = 40
@@ -46,12 +47,16 @@ def read_opener(message: Message, view: View) -> list[Command]:
 
 def _is_an_unclear_remark(commands: list[Command], message: Message, view: View) -> bool:
     """A remark on their own order, such as "I never asked for that", is nothing to look up."""
-    last = view.memory.last
-    if message.is_question or not (last and view.flows[last.flow].takes("order")):
+    if message.is_question:
         return False
     match commands:
-        case [Start(flow="question", confidence=confidence)]:
-            return confidence < FAIRLY_SURE and bool(_FIRST_PERSON.search(message.text))
+        case [Start(flow="question", confidence=confidence)] if confidence < FAIRLY_SURE:
+            last, is_personal = view.memory.last, bool(_FIRST_PERSON.search(message.text))
+            follows_a_request = last and (last.agent == "escalation" or view.flows[last.flow].takes("order"))
+            return is_personal and bool(follows_a_request or names_own_item(message.text, view))
+        case [Start(flow="order_status", confidence=confidence)] if confidence < CLEAR:
+            has_all_come = view.orders and all(order.status == "delivered" for order in view.orders)
+            return bool(has_all_come) and not typed_orders(message.text, view)
         case [Clarify(flows=())]:
             return view.memory.was_refused
     return False
@@ -92,6 +97,9 @@ def starts(request: Detected, message: Message, view: View) -> list[Start]:
         and _may_have_come(slots, view)
     ):
         return starts(replace(request, intent="refund"), message, view)
+    if intent == "lost_parcel" and request.confidence < FAIRLY_SURE and _may_have_come(slots, view):
+        # Of a delivered order, this may be about one item, so the flow asks.
+        slots.setdefault("reason", "unclear")
     if flow.takes("reason") and flow.takes("remedy"):
         slots = _borne_out(slots, request, message.classification.scores.get("refund", 0))
     if flow.takes("query"):

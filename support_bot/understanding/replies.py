@@ -174,9 +174,10 @@ def _about_the_terms(
     if beside is not None and not others:
         return [Answer("yes")]
     says_no = consent.opens_with_no(message.text)
-    if says_no and act != "drop" and not others and _restates(message, view, frame):
+    if says_no and not others and _restates(message, view, frame, act):
         # It was meant as a correction, yet it changes nothing, so the terms may be just what is wanted.
-        return [Remark("ask.exactly_this")]
+        # An address has too many parts for the customer to spot that, so it is asked for again.
+        return [SetSlots({"address": None}) if frame.slots.address else Remark("ask.exactly_this")]
     if act in ("drop", "decline") or (not (act or aside) and message.has_clause("drop")):
         return [Answer("drop")]
     if says_no:
@@ -191,14 +192,16 @@ def _about_the_terms(
     return commands_for(clear, message, view) or ([Answer("unclear")] if act else _unclear(message))
 
 
-def _restates(message: Message, view: View, frame: Frame) -> bool:
+def _restates(message: Message, view: View, frame: Frame, act: str) -> bool:
     """Whether it says again what is wanted: "no, just the two"."""
-    if message.has_clause("drop"):
+    if any(map(str.isdigit, message.text)) and message.length <= _FEW_WORDS:
+        return True
+    if act == "drop" or message.has_clause("drop"):
         return False
     asks_again = message.length > _FEW_WORDS and any(
         each.confidence >= FAIRLY_SURE for each in message.requests
     )
-    return asks_again or _names_an_item(message, view, frame) or any(map(str.isdigit, message.text))
+    return asks_again or _names_an_item(message, view, frame)
 
 
 def _by_act(act: str, view: View, frame: Frame) -> Command | None:
@@ -235,8 +238,10 @@ def _about_an_offer(message: Message, view: View, frame: Frame) -> list[Command]
         return [Answer("yes")]
     elif view.asked == "person":
         return _in_place_of_a_person(message, view, frame)
-    stands_alone = message.is_question or any(
-        each.confidence > CLEAR for each in message.classification.requests
+    stands_alone = (
+        message.is_question
+        or message.is_bare
+        or any(each.confidence > CLEAR for each in message.classification.requests)
     )
     if act in ("closing", "wait") or stands_alone or not frame.slots.guesses:
         return []

@@ -179,3 +179,18 @@ def test_a_question_is_not_put_again_after_a_handoff(talk):
     assert talk("how much is it?").asks.slot == "product"
     reply = talk("get me a person", "lee@example.org").reply
     assert reply == "Thank you. The team will reach you at lee@example.org."
+
+
+def test_a_correction_that_cannot_be_placed_asks_for_the_address_again(talk):
+    reply = talk("please send my order to 22 Park Row, Leeds LS1 5HD", "no wait 24", who="winter")
+    assert not reply.pending
+    assert reply.asks.slot == "address"
+
+
+@pytest.mark.parametrize(
+    "remark", ["the courier left it out in the rain, it's ruined", "my kettle, honestly"]
+)
+def test_a_remark_on_their_own_goods_gets_no_article(talk, remark):
+    reply = talk(remark, who="kettle")
+    assert reply.outcome == "needs_reply"
+    assert not reply.sources
