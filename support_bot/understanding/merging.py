@@ -9,7 +9,7 @@ from support_bot.understanding.classification import Detected
 from support_bot.understanding.commands import Answer, Clarify, Command, Escalate, Remark, SetSlots, Start
 from support_bot.understanding.intents import QUESTIONS
 from support_bot.understanding.message import Message
-from support_bot.understanding.openers import starts
+from support_bot.understanding.openers import is_answerable, starts
 from support_bot.understanding.view import View
 
 # The score above which the local reader's choice of flow stands, and the most words of a short message.
@@ -17,12 +17,15 @@ CONFIDENT, SHORT = 0.55, 10
 
 
 def needs_a_model(local: list[Command], message: Message, view: View) -> bool:
-    """Only short, plain messages that move nothing, and short answers that were understood, skip it."""
+    """A sure local reading stands, so a model is then asked only for details that it could add."""
     if message.is_bare or Answer("yes") in local:
         return False
-    if message.length > SHORT or not all(_is_sure(each) for each in local):
+    if not all(map(_is_sure, local)):
         return True
-    return any(isinstance(each, Start) and view.flows[each.flow].acts for each in local)
+    is_long = message.length > SHORT
+    requests = [each for each in local if isinstance(each, Start) and (is_long or view.flows[each.flow].acts)]
+    is_long_answer = is_long and any(isinstance(each, SetSlots) for each in local)
+    return is_long_answer or any(_may_lack_details(each, message, view) for each in requests)
 
 
 def merged(local: list[Command], model: list[Command], message: Message, view: View) -> list[Command]:
@@ -73,6 +76,20 @@ def agreed_picks(local: list[Pick] | None, model: list[Pick], order: Order, flow
     if theirs.keys() != {pick.line for pick in local}:
         return [] if len(order.items) > 1 else local
     return [_agreed_pick(pick, theirs[pick.line]) for pick in local]
+
+
+def _may_lack_details(request: Start, message: Message, view: View) -> bool:
+    flow, slots = view.flows[request.flow], request.slots
+    if flow.takes("reason"):
+        return True
+    if flow.takes("items"):
+        # Of an order that has one line, there is no part to cancel.
+        return any(len(order.items) > 1 or request.flow != "cancel_order" for order in view.orders)
+    if flow.takes("address"):
+        return "address" not in slots
+    if flow.takes("rephrased"):
+        return not (message.is_question and is_answerable(message, view))
+    return not flow.acts and len(slots.get("candidates", ())) > 1
 
 
 def _agreed_pick(local: Pick, model: Pick) -> Pick:

@@ -179,7 +179,7 @@ def _when_unsure(message: Message, view: View) -> Command:
         return Remark("chat.nothing_pending") if message.length <= _LONGEST_STRAY_ANSWER else Clarify()
     # A greeting must not swallow the request that follows it, nor chit-chat a question that has an answer.
     hides_a_request = (social == "greeting" and message.length > _LONGEST_GREETING) or (
-        social == "chit_chat" and found.confidence < SURE and _is_answerable(message, view)
+        social == "chit_chat" and found.confidence < SURE and is_answerable(message, view)
     )
     if social and not hides_a_request:
         return Remark(f"chat.{social}")
@@ -191,12 +191,12 @@ def _when_unsure(message: Message, view: View) -> Command:
     is_own = bool(numbers) or names_own_item(text, view)
     if not (is_own and flows) and (
         message.is_question
-        or (not numbers and not (is_own and OWN_GOODS.search(text)) and _is_answerable(message, view))
+        or (not numbers and not (is_own and OWN_GOODS.search(text)) and is_answerable(message, view))
     ):
         return question(text, found.confidence)
     return Clarify(flows, tuple(numbers or match_order(text, view).get("candidates", ())))
 
 
-def _is_answerable(message: Message, view: View) -> bool:
+def is_answerable(message: Message, view: View) -> bool:
     answer = view.catalogue.answer(message.text, view.memory.products)
     return bool((answer and not answer.is_declined) or view.articles.search(message.text))

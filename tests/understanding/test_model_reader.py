@@ -164,3 +164,16 @@ def test_whatever_commands_arrive_nothing_moves_without_a_yes_and_nothing_leaks(
             for order in others
             if order.address in shown or f"{order.number} " in reply.reply.replace("order 1011", "")
         ]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Good morning, I would be grateful if I could speak to a real person about this please",
+        "Hello there, could you tell me how long standard delivery usually takes to arrive?",
+    ],
+)
+def test_a_long_message_that_is_fully_understood_is_not_sent_to_be_read(desk, talk, message):
+    reads(desk, {"do": "unclear"})
+    talk(message)
+    assert "triage" not in [request.agent for request in desk.model.requests]
