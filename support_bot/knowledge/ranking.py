@@ -11,7 +11,7 @@ from support_bot.knowledge.index import Index
 # A passage that is well ahead of every other answer needs less evidence.
 LEAD_WEIGHT, LONGEST_LEAD = 2.5, 2.0
 # A smaller lead than this is a close call.
-LEAST_LEAD = 1.5
+LEAST_LEAD = 1.25
 # Passages this alike say much the same, as a policy and its FAQ do, so either will serve.
 SAME_MATTER = 0.6
 # A passage this little short of the threshold is worth offering by name.

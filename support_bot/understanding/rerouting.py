@@ -76,6 +76,9 @@ def reconsidered(message: Message, view: View) -> list[Detected]:
 def doubt_about(request: Detected, message: Message, view: View) -> Command | None:
     """What to do in place of a doubtful action, since its terms could get a careless yes."""
     intent, text = request.intent, request.text
+    is_what_if = message.is_question and is_supposed(text) and not typed_orders(text, view)
+    if is_what_if and intent in ("return_item", "exchange"):
+        return Start("question", text, {"query": text}, request.confidence)
     enough = CERTAIN if intent == "cancel_order" and view.asked != "clarify" else SURE
     if intent not in (*ACTING, "delete_account", "order_status") or request.confidence >= enough:
         return None

@@ -122,6 +122,14 @@ def test_it_is_the_product_whose_page_they_are_on(desk):
     assert "48 hours" in desk.reply("how long does its battery last?", product="WID-DELUXE").reply
 
 
+@pytest.mark.parametrize(
+    "message", ["can i return it if i dont like it", "can I send it back if it doesn't fit?"]
+)
+def test_a_what_if_about_returning_opens_no_return(talk, message):
+    reply = talk(message)
+    assert (reply.intents, "order number" in reply.reply) == (["question"], False)
+
+
 def test_someone_who_has_not_ordered_gets_the_policy(talk):
     talk("I want to send something back if I don't like it")
     reply = talk("I haven't ordered yet")

@@ -169,7 +169,7 @@ def test_whatever_commands_arrive_nothing_moves_without_a_yes_and_nothing_leaks(
 @pytest.mark.parametrize(
     "message",
     [
-        "Good morning, I would be grateful if I could speak to a real person about this please",
+        "I would like to speak to a real person about this please, not to a bot",
         "Hello there, could you tell me how long standard delivery usually takes to arrive?",
     ],
 )
