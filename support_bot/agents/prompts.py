@@ -33,7 +33,8 @@ def picking(agent: str, question: str, passages: Sequence[str], *, may_reword: b
     fields = {"passage": {"type": ["integer", "null"]}}
     # Offered a field that must stay null, a small model fills it anyway, and takes four times as long.
     if may_reword:
-        task += f' "wording" is a short reply from that passage alone, or null to send it as it is. {INSTRUCTIONS}'
+        task += ' "wording" is a short reply from that passage alone, or null to send it as it is. '
+        task += INSTRUCTIONS
         fields["wording"] = {"type": ["string", "null"]}
     listed = "\n".join(f"[{number}] {passage}" for number, passage in enumerate(passages, 1))
     asked = f"Passages:\n{listed}\n\nQuestion: {question[:MOST_CHARACTERS]}"

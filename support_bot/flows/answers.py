@@ -147,7 +147,10 @@ def _find(turn: Turn, query: str) -> Hit | None:
         query = within_a_return(query)
     last = turn.memory.last
     previous = last.slots.query if last and last.agent in ("faq", *turn.shop.settings.specialists) else ""
-    return turn.shop.knowledge.search(query, previous=previous, among=_own_articles(turn))
+    has_context = bool(turn.memory.last_exchange or turn.memory.products)
+    return turn.shop.knowledge.search(
+        query, previous=previous, among=_own_articles(turn), has_context=has_context
+    )
 
 
 def _own_articles(turn: Turn) -> Collection[str]:

@@ -82,10 +82,17 @@ class KnowledgeBase:
             topics.setdefault(article.topic, []).append(article.title)
         return topics
 
-    def search(self, query: str, *, previous: str = "", among: Collection[str] = ()) -> Hit | None:
-        """The sentences that answer, with their conditions, or None. `among` names topics or article ids."""
+    def search(
+        self, query: str, *, previous: str = "", among: Collection[str] = (), has_context: bool = False
+    ) -> Hit | None:
+        """The sentences that answer, with their conditions, or None. `among` names topics or article ids.
+
+        `has_context` says that "it" may mean something that was talked about, and that the search cannot see.
+        """
         query, previous = printable(query), printable(previous)
-        return next(iter(self._fresh(among, lambda search: [search.answer(query, previous)])), None)
+        return next(
+            iter(self._fresh(among, lambda search: [search.answer(query, previous, has_context)])), None
+        )
 
     def closest(self, query: str, *, among: Collection[str] = ()) -> list[Hit]:
         """The few passages that fall just short of an answer, for the customer to choose from."""

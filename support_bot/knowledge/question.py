@@ -28,6 +28,7 @@ from support_bot.knowledge.terms import (
 MOST_PARTS = 4
 LONGEST_PART = 1000
 RUN_ON_WORDS = 18
+LONGEST_FOLLOW_UP = 10
 SHORTEST_SLIP = 4
 
 _PART_END = re.compile(r"(?<=[.!?])\s+|\n+")
@@ -139,6 +140,12 @@ def readings(query: str, previous: str, index: Index, encoder: Encoder) -> Itera
         yield [replace(read(f"Policy: {claim}"), claimed=about)]
 
 
+def points_back(query: str) -> bool:
+    """Whether it is short, and has a word such as "it" that may stand for something said earlier."""
+    said = words(query)
+    return len(said) <= LONGEST_FOLLOW_UP and not (_POINTS_BACK - {"there"}).isdisjoint(said)
+
+
 def within_a_return(query: str) -> str:
     """While a return is being set up, postage means return postage, unless more is said."""
     subjects = subjects_in(query).keys()
@@ -169,7 +176,7 @@ def _follows_up(query: str) -> bool:
     """Whether it needs the last question to make sense, as "and to Canada?" and "is it free?" do."""
     rest = _OPENER.sub("", query)
     said, content = words(rest), stems(rest)
-    if not said or len(said) > 10:
+    if not said or len(said) > LONGEST_FOLLOW_UP:
         return False
     if _ELLIPTIC.match(rest):
         return len(content) <= 3

@@ -16,12 +16,16 @@ LEAST_LEAD = 1.25
 SAME_MATTER = 0.6
 # A passage this little short of the threshold is worth offering by name.
 NEARLY, MOST_CONTENDERS = 5.5, 2
+# Cosines. Agreeing on a theme can carry a passage over the threshold, though it is about something else.
+RELATED, CLEARLY_RELATED = 0.2, 0.35
 
 
 class Ranked(NamedTuple):
     strength: float
     entry: Entry
     evidence: Evidence
+    # What taught questions added to its strength.
+    gain: float = 0
 
 
 class Scale(NamedTuple):
@@ -82,7 +86,10 @@ def ranked(
     weighed: list[tuple[Entry, Evidence]], weights: Evidence, gain: Callable[[Entry], float] = lambda _: 0
 ) -> list[Ranked]:
     """The likeliest passage first. `gain` is what taught questions add to a passage's strength."""
-    found = [Ranked(sum(map(mul, weights, facts)) + gain(entry), entry, facts) for entry, facts in weighed]
+    found = [
+        Ranked(sum(map(mul, weights, facts)) + (added := gain(entry)), entry, facts, added)
+        for entry, facts in weighed
+    ]
     return sorted(found, key=lambda each: -each.strength)
 
 
@@ -91,6 +98,12 @@ def confidence(found: list[Ranked]) -> float:
     best = found[0]
     leads = (best.strength - each.strength for each in found if each.entry.answer != best.entry.answer)
     return best.strength + LEAD_WEIGHT * min([LONGEST_LEAD, *leads])
+
+
+def is_related(found: Ranked, *, is_elliptic: bool = False) -> bool:
+    """An elliptic question, such as "is it heavy?", says so little that its answer must resemble it more."""
+    is_similar = found.evidence.similarity > (CLEARLY_RELATED if is_elliptic else RELATED)
+    return is_similar or found.evidence.words >= 0.5 or found.gain > 0
 
 
 def is_close_call(found: list[Ranked], extra_lead: float = 0) -> bool:
@@ -111,6 +124,6 @@ def contenders(found: list[Ranked], scale: Scale) -> list[Ranked]:
     """The best passage of each of the few answers that come near the threshold."""
     best: dict[tuple[str, ...], Ranked] = {}
     for each in sorted(found, key=lambda each: -each.strength):
-        if each.strength > scale.threshold - NEARLY:
+        if each.strength > scale.threshold - NEARLY and is_related(each):
             best.setdefault(each.entry.answer, each)
     return list(best.values())[:MOST_CONTENDERS]

@@ -13,8 +13,16 @@ from support_bot.knowledge.entries import Entry
 from support_bot.knowledge.evidence import weigh
 from support_bot.knowledge.index import Index
 from support_bot.knowledge.lessons import Lessons
-from support_bot.knowledge.question import Question, readings
-from support_bot.knowledge.ranking import Ranked, confidence, contenders, is_close_call, ranked, scale_for
+from support_bot.knowledge.question import Question, points_back, readings
+from support_bot.knowledge.ranking import (
+    Ranked,
+    confidence,
+    contenders,
+    is_close_call,
+    is_related,
+    ranked,
+    scale_for,
+)
 from support_bot.knowledge.regions import Region, region_of
 
 # A sentence that scores this close to the best may be the one that was meant, so it is given too.
@@ -33,7 +41,8 @@ class Search:
         self._index, self._encoder, self._among = index, encoder, among
         self._scale = scale_for(index)
 
-    def answer(self, query: str, previous: str = "") -> Hit | None:
+    def answer(self, query: str, previous: str = "", has_context: bool = False) -> Hit | None:
+        is_elliptic = has_context and points_back(query)
         for questions in readings(query, previous, self._index, self._encoder):
             if hit := self._from_chart(questions[0]):
                 return hit
@@ -42,7 +51,11 @@ class Search:
             ]
             if leaders:
                 strength, asked, found = max(leaders, key=itemgetter(0))
-                if strength > self._scale.threshold and not is_close_call(found, self._lessons.extra_lead):
+                if (
+                    strength > self._scale.threshold
+                    and is_related(found[0], is_elliptic=is_elliptic)
+                    and not is_close_call(found, self._lessons.extra_lead)
+                ):
                     return self._from_sentences(asked, found)
         return None
 
@@ -142,5 +155,5 @@ def _adds_to(best: Option, second: Option, asked: Question) -> bool:
     """A sentence of another section must speak to a part of the question that the best one leaves out."""
     first, other = best.sentence, second.sentence
     left_out = asked.terms - first.terms - first.heading_terms
-    is_related = other.headings == first.headings or bool(left_out & (other.terms | other.heading_terms))
-    return second.entry.answer == best.entry.answer and is_related
+    is_wanted = other.headings == first.headings or bool(left_out & (other.terms | other.heading_terms))
+    return second.entry.answer == best.entry.answer and is_wanted

@@ -40,3 +40,12 @@ def test_teaching_every_article_a_little_loses_none_of_its_other_answers(text):
     questions = ["how fast do you deliver", "can I send it back", "is it guaranteed", "can I use amex"]
     knowledge = KnowledgeBase.from_dict(SHOP, load_encoder(), lambda: taught)
     assert [knowledge.search(question).article.id for question in questions] == list(SHOP)
+
+
+@pytest.mark.parametrize(
+    ("question", "article"),
+    [("is it heavy", None), ("does it come ground", None), ("is it guaranteed", "warranty")],
+)
+def test_a_question_on_something_talked_about_gets_only_an_article_that_resembles_it(question, article):
+    hit = KnowledgeBase.from_dict(SHOP, load_encoder()).search(question, has_context=True)
+    assert (hit and hit.article.id) == article

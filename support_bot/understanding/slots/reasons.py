@@ -24,7 +24,8 @@ _TURNED_DOWN = re.compile(
 )
 _SUPPOSED = re.compile(
     r"\b(?:what (?:happens )?if|suppose|supposing|in case|if (?:it|they|the \w+|I) (?:had"
-    r"|arrives?|comes?|breaks?|broke|turns? out|do(?:es)? ?n['’o]?t (?:fit|like|suit)|change my mind))\b[^.?!]*",
+    r"|arrives?|comes?|breaks?|broke|turns? out|do(?:es)? ?n['’o]?t (?:fit|like|suit)"
+    r"|change my mind))\b[^.?!]*",
     re.I,
 )
 
