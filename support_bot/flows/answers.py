@@ -103,7 +103,13 @@ def _answer(
         earlier = shop.catalogue.named(query)
         product, query = turn.text, turn.text if earlier and named.isdisjoint(earlier) else query
     focus = (shop.catalogue.named(product) or [product]) if product else memory.products
-    about = None if among else shop.catalogue.answer(query, focus, about_stock=about_stock)
+    about = (
+        None
+        if among
+        else shop.catalogue.answer(
+            query, focus, about_stock=about_stock, previous=memory.last.slots.query if memory.last else ""
+        )
+    )
     if about and about.needs_product:
         is_about_products = about.is_generic or (focus and about.options)
         if not is_about_products and (hit := _find(turn, query)):

@@ -10,11 +10,14 @@ from support_bot.knowledge.products.clauses import asking_clause, asks, has_pron
 from support_bot.knowledge.products.facts import FactTeller
 from support_bot.knowledge.products.needs import shortlist
 from support_bot.knowledge.products.question import MOST_EXAMINED, Question
+from support_bot.knowledge.products.searching import Searcher
 from support_bot.knowledge.products.stock import MOST_LISTED, StockTeller
 from support_bot.knowledge.products.variants import Choice, choose, is_model
 from support_bot.knowledge.products.words import aspects, says, terms, without
 
 MOST_COMPARED = 4
+# The aspects in which a product's variants differ.
+_OF_OPTIONS = frozenset(("dimensions", "capacity", "fit", "colour"))
 
 
 Choices = dict[Listing, Choice]
@@ -25,6 +28,7 @@ class Advisor:
     catalogue: Catalogue
     stock: StockTeller
     browser: Browser
+    searcher: Searcher
     facts: FactTeller
     say: Say
     # Whether a search of all the articles answers a question.
@@ -38,6 +42,8 @@ class Advisor:
             return self._compare(question.listings, question)
         if by_price := self.browser.within_budget(question) or self.browser.at_extreme(question):
             return by_price
+        if sought := self.searcher.answer(question):
+            return sought
         if is_comparable and question.says("compare"):
             return self._compare(question.listings, question)
         if not question.subjects:
@@ -53,8 +59,21 @@ class Advisor:
         if _is_shopping(question, choices, about_stock):
             return self._shopping(listings, choices, question)
         if len(listings) == 1:
-            return self.facts.tell(listings[0], question.plain)
+            return self._about_one(listings[0], choices[listings[0]], question)
         return self._choosing(listings, question) or self._about_each(listings, question)
+
+    def _about_one(self, listing: Listing, choice: Choice, question: Question) -> ProductAnswer:
+        """Asked how it comes, its options are the answer, unless its own page has one."""
+        told = self.facts.tell(listing, question.plain)
+        line = question.line
+        if len(listing.variants) == 1 or not says(line, "form") or aspects(line, "asks") - _OF_OPTIONS:
+            return told
+        options = self.stock.tell(listing, choice, asks_when=False)
+        if choice.is_specific:
+            return options
+        if listing.source in told.sources:
+            return told
+        return replace(options, text=f"{self.say('products.only_options')} {options.text}", is_generic=True)
 
     def _shopping(self, listings: Sequence[Listing], choices: Choices, question: Question) -> ProductAnswer:
         choice = choices[listings[0]]
@@ -95,7 +114,7 @@ class Advisor:
     def _about_each(self, listings: Sequence[Listing], question: Question) -> ProductAnswer:
         if len(listings) > MOST_COMPARED:
             return self._which(listings) if question.refers else self.browser.search(question)
-        answers = [self.facts.tell(each, question.plain) for each in listings]
+        answers = [self.facts.tell(each, question.plain, is_strict=True) for each in listings]
         if all(each.is_declined for each in answers):
             return ProductAnswer(
                 self.say("products.unknown_of_any"),
@@ -136,6 +155,8 @@ class Advisor:
         everything = self.catalogue.listings
         if not everything:
             return None
+        if question.says("price") and question.says("portion"):
+            return ProductAnswer(self.say("products.what_product"), needs_product=True, is_generic=True)
         if question.leftovers:
             # "Something for camping" is shopping, and "is something holding it up?" is not.
             line = question.line

@@ -18,8 +18,10 @@ from support_bot.knowledge.products.clauses import asks, parts_of
 from support_bot.knowledge.products.facts import FactTeller
 from support_bot.knowledge.products.mentions import MentionFinder
 from support_bot.knowledge.products.pages import Library
-from support_bot.knowledge.products.question import Question, read
+from support_bot.knowledge.products.question import Question
+from support_bot.knowledge.products.reading import read
 from support_bot.knowledge.products.scope import is_plainly_elsewhere, sounds_elsewhere
+from support_bot.knowledge.products.searching import Searcher
 from support_bot.knowledge.products.stock import StockTeller
 from support_bot.knowledge.products.words import aspects, says, terms
 
@@ -67,13 +69,16 @@ class ProductKnowledge:
         return self._catalogue().by_sku.get(sku.strip().casefold())
 
     def answer(
-        self, question: str, focus: Sequence[str] = (), *, about_stock: bool = False
+        self, question: str, focus: Sequence[str] = (), *, about_stock: bool = False, previous: str = ""
     ) -> ProductAnswer | None:
-        """None if it is not a question about products. `focus` names those last talked about."""
+        """None if it is not a question about products. `focus` names those last talked about.
+
+        `previous` is the customer's last question, which this one may leave unsaid.
+        """
         advisor = self._advisor()
         answers: list[ProductAnswer] = []
         rest = []
-        for part in self._parts(question, focus, advisor.catalogue):
+        for part in self._parts(question, previous, focus, advisor.catalogue):
             answer = self._answer_part(part, advisor, about_stock)
             if answer and answer.needs_product and not answers:
                 return answer
@@ -106,17 +111,22 @@ class ProductKnowledge:
         ]
         return list(dict.fromkeys(answer for _, answer in sorted(scored, key=lambda pair: -pair[0])))[:most]
 
-    def _parts(self, message: str, focus: Sequence[str], catalogue: Catalogue) -> Iterator[Question]:
+    def _parts(
+        self, message: str, previous: str, focus: Sequence[str], catalogue: Catalogue
+    ) -> Iterator[Question]:
         finder, listings = self._finder(catalogue), _in_focus(focus, catalogue)
+        last = read(printable(previous[:LONGEST_QUESTION]), finder, listings) if previous else None
         for text in parts_of(printable(message[:LONGEST_QUESTION])):
-            yield (question := read(text, finder, listings))
+            yield (question := read(text, finder, listings, last))
             listings = question.listings if question.mentions else listings
 
     def _answer_part(self, question: Question, advisor: Advisor, about_stock: bool) -> ProductAnswer | None:
         answer = None if is_plainly_elsewhere(question) else advisor.answer(question, about_stock)
         if not answer or (answer.is_declined and self._is_for_articles(question, advisor)):
             return None
-        if (answer.is_generic or answer.is_declined) and self._has_close_article(question, advisor):
+        if (answer.is_generic or answer.is_declined) and self._has_article_on(
+            question, advisor, CLOSE_ARTICLE
+        ):
             return None
         # Nothing but a product, a variant and the words of shopping, or else a comparison.
         is_plain = not question.leftovers or (question.says("compare") and len(answer.products) > 1)
@@ -134,17 +144,14 @@ class ProductKnowledge:
         is_about_shop = question.says("shop") and not question.refers and not question.says("sell")
         if is_about_shop or not asks(question.line):
             return True
-        hit = self._articles.search(question.text)
-        return hit is not None and all(
-            advisor.facts.library.may_answer(hit, each) for each in question.listings[:MOST_COMPARED]
-        )
+        return self._has_article_on(question, advisor, from_score=0)
 
-    def _has_close_article(self, question: Question, advisor: Advisor) -> bool:
+    def _has_article_on(self, question: Question, advisor: Advisor, from_score: float) -> bool:
         """Whether an article speaks to what is asked, and does not merely name the same product."""
         hit = self._articles.search(question.text) if question.own_words else None
         return (
             hit is not None
-            and hit.score >= CLOSE_ARTICLE
+            and hit.score >= from_score
             and not question.own_words.isdisjoint(terms(f"{hit.heading} {hit.passage}"))
             and all(advisor.facts.library.may_answer(hit, each) for each in question.listings[:MOST_COMPARED])
         )
@@ -173,7 +180,9 @@ class ProductKnowledge:
         facts = FactTeller(Library(articles, catalogue, self._finder(catalogue)), self._encoder, self._say)
         stock = StockTeller(catalogue, self._say, self._today)
         browser = Browser(catalogue, stock, self._say)
-        return Advisor(catalogue, stock, browser, facts, self._say, self._has_article)
+        return Advisor(
+            catalogue, stock, browser, Searcher(catalogue, browser), facts, self._say, self._has_article
+        )
 
 
 def _in_focus(focus: Sequence[str], catalogue: Catalogue) -> list[Listing]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from support_bot.knowledge.products.answer import ProductAnswer, Say
 from support_bot.knowledge.products.catalogue import Catalogue, Listing
 from support_bot.knowledge.products.clauses import asking_line, has_pronoun
-from support_bot.knowledge.products.needs import Need, Shortlist, budget, match, read_page, shortlist
+from support_bot.knowledge.products.needs import Need, Page, Shortlist, budget, match, read_page, shortlist
 from support_bot.knowledge.products.pages import own_facts
 from support_bot.knowledge.products.question import Question
 from support_bot.knowledge.products.stock import MOST_LISTED, StockTeller
@@ -24,14 +24,16 @@ class Browser:
     def among(self, listings: Sequence[Listing], question: Question) -> ProductAnswer:
         """Of the kind that the question names."""
         found = shortlist(listings, question.needs)
-        return self._listed(found._replace(listings=found.listings or list(listings)), "products.range")
+        return self.listed(found._replace(listings=found.listings or list(listings)), "products.range")
 
     def search(self, question: Question) -> ProductAnswer:
         """For what is in no product's name, as earbuds may not be."""
         found = shortlist(list(self.catalogue.listings.values()), question.needs)
-        if not found.met or found.unmet or question.says("shared"):
+        # One word in common may be chance.
+        is_near = len(found.met) >= max(len(found.unmet), 2) and question.says("need")
+        if not found.met or (found.unmet and not is_near) or question.says("shared"):
             return self.not_found()
-        return self._listed(found, "products.closest")
+        return self.listed(found, "products.closest")
 
     def within_budget(self, question: Question) -> ProductAnswer | None:
         limits = budget(question.text)
@@ -47,9 +49,9 @@ class Browser:
         found = shortlist(affordable_first, question.needs)
         suitable = found.listings or priced
         if within := [each for each in suitable if low <= (each.price or 0) <= high]:
-            return self._listed(found._replace(listings=within), "products.in_budget")
+            return self.listed(found._replace(listings=within), "products.in_budget")
         nearest = suitable[-2:] if low else suitable[:2]
-        return self._listed(found._replace(listings=nearest), "products.none_in_budget")
+        return self.listed(found._replace(listings=nearest), "products.none_in_budget")
 
     def at_extreme(self, question: Question) -> ProductAnswer | None:
         """The cheapest or the dearest of its kind."""
@@ -80,7 +82,11 @@ class Browser:
     def not_found(self) -> ProductAnswer:
         return ProductAnswer(self.say("products.not_found"), is_declined=True)
 
-    def _listed(self, found: Shortlist, opening: str) -> ProductAnswer:
+    def no_other(self, seen: Sequence[Listing]) -> ProductAnswer:
+        names = tuple(dict.fromkeys(each.name for each in seen))
+        return ProductAnswer(self.say("products.no_other", names=names), products=names, is_generic=True)
+
+    def listed(self, found: Shortlist, opening: str) -> ProductAnswer:
         listings = sorted(found.listings, key=lambda each: not each.is_in_stock)
         reasons = {each: _reason(each, found.met) for each in listings[:MOST_LISTED] if found.met}
         answer = self.stock.listed(listings, self.say(opening), reasons)
@@ -102,9 +108,19 @@ def _by_price(listings: Sequence[Listing]) -> list[Listing]:
     return sorted(priced, key=lambda each: (each.price, each.place))
 
 
+def meets_at_once(listing: Listing, needs: Sequence[Need]) -> bool:
+    """Whether its name, its options and one sentence meet all the needs."""
+    pages = _named(listing), read_page(_reason(listing, needs))
+    return all(any(map(need.verdict, pages)) for need in needs)
+
+
+def _named(listing: Listing) -> Page:
+    return read_page(". ".join([listing.name, *(each.variant for each in listing.variants)]))
+
+
 def _reason(listing: Listing, needs: Iterable[Need]) -> str:
     """The sentence that meets the most needs, of those that its name and options leave in doubt."""
-    named = read_page(". ".join([listing.name, *(each.variant for each in listing.variants)]))
+    named = _named(listing)
     doubted = [need for need in needs if not need.verdict(named)]
     counts = {
         fact.text: sum(bool(need.verdict(read_page(fact.text))) for need in doubted)

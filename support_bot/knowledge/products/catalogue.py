@@ -36,6 +36,10 @@ class Listing:
     variants: list[Product]
 
     @cached_property
+    def name_stems(self) -> frozenset[str]:
+        return frozenset(stems(self.name))
+
+    @cached_property
     def description(self) -> str:
         return next((each.description for each in self.variants if each.description), "")
 

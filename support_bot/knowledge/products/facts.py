@@ -32,13 +32,14 @@ class FactTeller:
             lambda each: Sentences(library.facts_on(each), each.name, encoder, is_own=False)
         )
 
-    def tell(self, listing: Listing, question: str) -> ProductAnswer:
+    def tell(self, listing: Listing, question: str, *, is_strict: bool = False) -> ProductAnswer:
+        """If `is_strict`, a sentence must have most of what is asked. Of several pages, one is often near."""
         if row := chart_row(question, self._charted(listing), self._say):
             # "Runs large" changes what the row means.
             fit = [each for each in own_facts(listing) if says(each.text, "runs")][:1]
             row = replace(row, products=(listing.name,))
             return joined([row, self.quoted(listing, fit)]) if fit else row
-        facts = self._answering(listing, question)
+        facts = self._answering(listing, question, is_strict)
         if says(question, "chart") and (chart := whole_chart(self._charted(listing), self._say)):
             on_fit = [each for each in facts if "fit" in aspects(each.text, "tells")]
             chart = replace(chart, products=(listing.name,))
@@ -78,7 +79,7 @@ class FactTeller:
         shared = set.intersection(*({fact.text for fact in page} for page in pages))
         return [_run_on(_opening([fact for fact in page if fact.text not in shared])) for page in pages]
 
-    def _answering(self, listing: Listing, question: str) -> list[Fact]:
+    def _answering(self, listing: Listing, question: str, is_strict: bool) -> list[Fact]:
         if says(question, "overview") and not terms(without(question, "overview")):
             return _opening(own_facts(listing))
         readings = dict.fromkeys((asking_clause(question), question))
@@ -91,7 +92,9 @@ class FactTeller:
             facts = [each for each in quote.facts if not _is_of_other_variant(each, question, listing)]
             if facts and not (own and own.evidence.similarity >= quote.evidence.similarity):
                 return facts
-        return own.facts if own else []
+        # Any sentence on what fits what tells that aspect, whatever else it names.
+        is_on_point = own and own.evidence.tells and "compatibility" not in aspects(question, "asks")
+        return own.facts if own and (is_on_point or not is_strict) else []
 
     def _charted(self, listing: Listing) -> Iterator[Section]:
         """Where its size chart may be, likeliest first."""

@@ -9,7 +9,16 @@ from itertools import islice, takewhile
 from support_bot.domain.names import singular
 from support_bot.knowledge.products.catalogue import Catalogue, Listing, in_order, noun_of
 from support_bot.knowledge.products.spelling import Speller
-from support_bot.knowledge.products.words import WORDS, Token, is_same_model, models, stems, tokens
+from support_bot.knowledge.products.words import (
+    WORDS,
+    Token,
+    is_same_model,
+    models,
+    root,
+    says,
+    stems,
+    tokens,
+)
 from support_bot.knowledge.terms import FILLER
 
 _SKU = re.compile(r"\b(?=[\w-]*[\d-])[a-z][\w-]{3,}", re.IGNORECASE)
@@ -110,6 +119,11 @@ class MentionFinder:
                     yield Mention(fitting, words, Strength.LIKELY, before.word)
                     break
 
+    def of_kind(self, mention: Mention) -> frozenset[Listing]:
+        """With those that only their descriptions call so, as a Rich Cream may be `a moisturizer`."""
+        called = self._catalogue.by_alias.get(mention.words[0].stem, ()) if len(mention.words) == 1 else ()
+        return mention.listings.union(called)
+
     def kin_of(self, listings: frozenset[Listing]) -> set[Listing]:
         return {other for each in in_order(listings)[:_FEW] for other in self._catalogue.kin_of(each)}
 
@@ -153,9 +167,14 @@ class MentionFinder:
         before = said[first - 1].word if first else ""
         following = said[last + 1] if last + 1 < len(said) else None
         listings = whole or nouns or listings
+        if len(named) > 1:
+            # A Terracotta Saucer is no "terracotta pot" for being under Pots.
+            listings = frozenset(each for each in listings if named <= each.name_stems) or listings
         if len(named) == 1:
             is_noun = bool(whole or nouns)
             strength = self._of_one_word(run.words[0], listings, is_noun, before, following)
+            if not strength and _stands_for_name(run.words[0], listings, said):
+                strength = Strength.LIKELY
             # "In the rain" does not name a rain jacket.
             if not is_noun and first > 1 and said[first - 2].word in WORDS["place"]:
                 strength = Strength.STRAY
@@ -217,6 +236,18 @@ def _with_neighbours(mentions: list[Mention], text: str) -> list[Mention]:
                 continue
         found.append(mention)
     return found[::-1]
+
+
+def _stands_for_name(token: Token, listings: frozenset[Listing], said: list[Token]) -> bool:
+    """A name's first word does in `is the Kenya organic?`, as the word after it must be what is asked."""
+    place = said.index(token)
+    before = [each.word for each in said[:place]]
+    if before[-1:] != ["the"] or len(listings) > 1 or token.word in _DESCRIPTIVE | WORDS["material"]:
+        return False
+    is_asked_of = before[-2:-1] in (["is"], ["are"]) and not says(" ".join(before[:-2]), "question")
+    ends_soon = sum(each.word not in FILLER for each in said[place + 1 :]) == 1
+    is_derived = token.stem != singular(token.word) and token.stem == root(singular(token.word))
+    return stems(next(iter(listings)).name)[0] == token.stem and (is_derived or (is_asked_of and ends_soon))
 
 
 def _is_definite(before: str) -> bool:

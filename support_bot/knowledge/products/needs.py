@@ -17,6 +17,7 @@ from support_bot.knowledge.products.words import (
     Token,
     beyond_shopping,
     content_words,
+    root,
     says,
     terms,
     tokens,
@@ -60,7 +61,7 @@ _RANGE = re.compile(
     r"[ -]?(?P<unit>[a-z]+)(?P<open_after>\+| and up| and over)?"
 )
 _SIZE = re.compile(rf"\b(?:{'|'.join(WORDS['scale'] - {'age'})}) \d+(?:\.\d+)?\b")
-_UNWANTED = re.compile(r"\b(?:without|no|non|allergic to|free from)[ -](?:any )?(\w+)")
+_UNWANTED = re.compile(r"\b(?:without|no|non|allergic to|free from|other than the)[ -](?:any )?(\w+)")
 _UNITS = {"yo": "year", "yr": "year", "yrs": "year", "pc": "piece", "pcs": "piece", "people": "person"}
 _ABSENCE = ("no", "non", "without", "free from", "free of")
 _DENIAL = re.compile(rf"\b({'|'.join(_ABSENCE)}|not|never|isn['’]?t|aren['’]?t|sold separately)\b")
@@ -106,7 +107,7 @@ class Need:
             # "A 2 year warranty" is not an age.
             given = [each for each in given if each.low < each.high or each.unit != "year"]
             return any(each.low <= figure.low <= each.high for each in given) if given else None
-        if not page.claimed.isdisjoint({self.term, *synonyms_of(self.label)}):
+        if not set(map(root, page.claimed)).isdisjoint(map(root, {self.term, *synonyms_of(self.label)})):
             return not self.is_unwanted
         if self.term in page.lacking:
             return self.is_unwanted

@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 
 from support_bot.domain.names import singular
 from support_bot.knowledge.products.catalogue import Catalogue
-from support_bot.knowledge.products.words import Token, stems
+from support_bot.knowledge.products.words import Token, root, stems
 from support_bot.knowledge.terms import FILLER
 
 Phrase = tuple[str, ...]
@@ -40,6 +40,8 @@ class Speller:
                 yield from (token._replace(stem=part) for part in synonym)
             elif token.stem in known or len(token.word) < 5 or not token.word.isalpha():
                 yield token
+            elif token.stem.endswith("an") and root(token.stem) in known:
+                yield token._replace(stem=root(token.stem))
             elif parts := self._catalogue.compounds.get(token.stem):
                 yield from (token._replace(stem=part) for part in parts)
             else:

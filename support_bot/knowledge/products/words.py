@@ -39,6 +39,7 @@ _ASKING = ", ".join(each["asks"] for each in _ASPECTS.values())
 _WORD = re.compile(
     r"%|\dx[ls]\b|\d+(?:,\d{3})*(?:\.\d+)?|\b(?!x\d)[a-z]{1,2}\d+\b|[^\W\d_]+(?:['’][a-z]+)?", re.I
 )
+_DERIVING = re.compile(r"(?<=\w{4})(?:it|ic)$|(?<=\w{4}a)n$")
 _INCH_MARK = re.compile(r"""(?<=\d) ?(?:\\?["”″]|'')""")
 _SPELLINGS = {
     "%": "percent",
@@ -66,6 +67,12 @@ def tokens(text: str) -> list[Token]:
 def stems(text: str) -> list[str]:
     """The same for a word's singular and plural."""
     return [_read(word)[1] for word in _WORD.findall(text)]
+
+
+@lru_cache(maxsize=50_000)
+def root(word_stem: str) -> str:
+    """The same for `acid`, `acidic` and `acidity`, and for `Kenya` and `Kenyan`."""
+    return _DERIVING.sub("", word_stem)
 
 
 def content_words(text: str) -> list[str]:
