@@ -31,7 +31,7 @@ _FACTUAL = re.compile(r"\b(?:what|which|how (?!do|can)|does|is (?:it|this)|will 
 def reconsidered(message: Message, view: View) -> list[Detected]:
     """The requests. One that seems general, or that is in doubt, may be about the customer's own order."""
     requests, text = message.requests, message.text
-    if _asks_about_the_page(message, view):
+    if _asks_about_the_page(message, view) or _goes_on_shopping(message, view):
         return [Detected("question", CLEAR, text, 1.0)]
     upset = [each for each in requests if each.intent == "upset"]
     intents = {each.intent for each in requests} - {"upset"}
@@ -141,6 +141,27 @@ def _asks_about_the_page(message: Message, view: View) -> bool:
         and not (view.memory.orders or OWN_GOODS.search(text) or typed_orders(text, view))
         and not names_own_item(" ".join([text, *view.memory.products]), view)
     )
+
+
+def _goes_on_shopping(message: Message, view: View) -> bool:
+    """After an answer on a product, "which one can, then?" asks for another, and is about no order."""
+    text, last = message.text, view.memory.last
+    others = [each for each in message.requests if each.intent not in QUESTIONS]
+    is_doubtful = all(
+        (each.intent in ABOUT_AN_ORDER and each.confidence < SURE)
+        or (each.intent == "thanks" and message.is_question)
+        for each in others
+    )
+    if not is_doubtful or view.memory.orders or OWN_GOODS.search(text) or typed_orders(text, view):
+        return False
+    is_browsing = bool(last and last.flow in QUESTIONS and view.memory.products)
+    is_unread = not message.requests and (message.is_question or not message.is_bare)
+    if not (is_unread or (is_browsing and others)):
+        return False
+    if names_own_item(" ".join([text, *view.memory.products]), view):
+        return False
+    answer = view.catalogue.answer(text, view.memory.products)
+    return bool(answer and answer.products and (is_browsing or not answer.is_declined))
 
 
 def _fit_needed(request: Detected, view: View) -> float | None:

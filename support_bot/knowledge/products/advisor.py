@@ -9,7 +9,7 @@ from support_bot.knowledge.products.catalogue import Catalogue, Listing, in_orde
 from support_bot.knowledge.products.clauses import asking_clause, asks, has_pronoun
 from support_bot.knowledge.products.facts import FactTeller
 from support_bot.knowledge.products.needs import shortlist
-from support_bot.knowledge.products.question import MOST_EXAMINED, Question
+from support_bot.knowledge.products.question import MOST_EXAMINED, OPEN_CHOICE, Question
 from support_bot.knowledge.products.searching import Searcher
 from support_bot.knowledge.products.stock import MOST_LISTED, StockTeller
 from support_bot.knowledge.products.variants import Choice, choose, is_model
@@ -63,21 +63,23 @@ class Advisor:
         return self._choosing(listings, question) or self._about_each(listings, question)
 
     def _about_one(self, listing: Listing, choice: Choice, question: Question) -> ProductAnswer:
-        """Asked how it comes, its options are the answer, unless its own page has one."""
-        told = self.facts.tell(listing, question.plain)
-        line = question.line
+        """Asked how it comes, its options are the answer, after anything that its own page says."""
+        if question.kind and question.says("need"):
+            return self.browser.among([listing], question)
+        told, line = self.facts.tell(listing, question.plain), question.line
         if len(listing.variants) == 1 or not says(line, "form") or aspects(line, "asks") - _OF_OPTIONS:
             return told
         options = self.stock.tell(listing, choice, asks_when=False)
-        if choice.is_specific:
+        if choice.is_specific or line.casefold().startswith(OPEN_CHOICE):
             return options
         if listing.source in told.sources:
-            return told
+            return joined([told, options])
         return replace(options, text=f"{self.say('products.only_options')} {options.text}", is_generic=True)
 
     def _shopping(self, listings: Sequence[Listing], choices: Choices, question: Question) -> ProductAnswer:
         choice = choices[listings[0]]
-        wants_other = not question.refers and question.leftovers and question.says("have", "sell")
+        refers = question.mentions or has_pronoun(without(question.text, "pairing"))
+        wants_other = not refers and question.leftovers and question.says("have", "sell")
         if wants_other and not choice.is_specific:
             return self.browser.search(question)
         if question.head_noun and shortlist(listings, [question.head_noun]).unmet:
@@ -113,15 +115,13 @@ class Advisor:
 
     def _about_each(self, listings: Sequence[Listing], question: Question) -> ProductAnswer:
         if len(listings) > MOST_COMPARED:
-            return self._which(listings) if question.refers else self.browser.search(question)
+            if question.refers:
+                return self._which(listings)
+            found = self.browser.search(question)
+            return self._unknown_of(listings) if found.is_declined else found
         answers = [self.facts.tell(each, question.plain, is_strict=True) for each in listings]
         if all(each.is_declined for each in answers):
-            return ProductAnswer(
-                self.say("products.unknown_of_any"),
-                (),
-                tuple(each.name for each in listings),
-                is_declined=True,
-            )
+            return self._unknown_of(listings)
         # It does not matter which is meant when one article answers for them all.
         if len(shared := {self.facts.as_sequel(each).text for each in answers}) == 1:
             return replace(answers[0], text=shared.pop(), products=tuple(each.name for each in listings))
@@ -129,13 +129,16 @@ class Advisor:
         # Unless the product is settled, an article may be quoted in its place, and be about neither of these.
         if means_one and not self.has_article(question.text):
             return self._which(listings)
+        told = ["" if each.is_declined else self.facts.as_sequel(each).text for each in answers]
+        # Advice that an article gives for several of them says nothing of how they differ.
+        if any(
+            text and told.count(text) > 1 and listing.source not in each.sources
+            for listing, each, text in zip(listings, answers, told, strict=True)
+        ):
+            return self._which(listings)
         lines = [
-            self.say(
-                "products.each",
-                name=listing.name,
-                fact="" if each.is_declined else self.facts.as_sequel(each).text,
-            )
-            for listing, each in zip(listings, answers, strict=True)
+            self.say("products.each", name=listing.name, fact=text)
+            for listing, text in zip(listings, told, strict=True)
         ]
         return replace(joined(answers), text="\n".join(lines))
 
@@ -169,6 +172,10 @@ class Advisor:
             options = tuple(everything) if len(everything) <= MOST_LISTED else ()
             return ProductAnswer(self.say("products.what_product"), options=options, needs_product=True)
         return None
+
+    def _unknown_of(self, listings: Sequence[Listing]) -> ProductAnswer:
+        names = tuple(each.name for each in listings)
+        return ProductAnswer(self.say("products.unknown_of_any"), products=names, is_declined=True)
 
     def _which(self, listings: Sequence[Listing]) -> ProductAnswer:
         options = tuple(each.name for each in listings[:MOST_LISTED])

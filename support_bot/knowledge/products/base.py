@@ -181,7 +181,13 @@ class ProductKnowledge:
         stock = StockTeller(catalogue, self._say, self._today)
         browser = Browser(catalogue, stock, self._say)
         return Advisor(
-            catalogue, stock, browser, Searcher(catalogue, browser), facts, self._say, self._has_article
+            catalogue,
+            stock,
+            browser,
+            Searcher(catalogue, browser, facts),
+            facts,
+            self._say,
+            self._has_article,
         )
 
 

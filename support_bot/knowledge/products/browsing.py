@@ -33,7 +33,7 @@ class Browser:
         is_near = len(found.met) >= max(len(found.unmet), 2) and question.says("need")
         if not found.met or (found.unmet and not is_near) or question.says("shared"):
             return self.not_found()
-        return self.listed(found, "products.closest")
+        return self.listed(found, "products.range" if found.unmet else "products.closest")
 
     def within_budget(self, question: Question) -> ProductAnswer | None:
         limits = budget(question.text)

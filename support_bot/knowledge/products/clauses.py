@@ -49,6 +49,12 @@ def has_pronoun(text: str) -> bool:
     return says(without(text, "empty_pronoun"), "pronoun")
 
 
+def asks_about_it(part: str) -> bool:
+    """Whether the product in focus is its subject, and not just what another must be like or go with."""
+    line = asking_line(part)
+    return has_pronoun(without(line, "pairing", "likeness", "any_one")) or says(line, "not_other")
+
+
 def asks(sentence: str) -> bool:
     return sentence.endswith("?") or says(sentence, "question")
 

@@ -13,7 +13,16 @@ from support_bot.knowledge.products.pages import Fact, Library, Section, own_fac
 from support_bot.knowledge.products.ranking import ENOUGH_COVERAGE, Sentences
 from support_bot.knowledge.products.sizing import chart_row, whole_chart
 from support_bot.knowledge.products.variants import choose
-from support_bot.knowledge.products.words import WORDS, aspects, models, says, stems, terms, without
+from support_bot.knowledge.products.words import (
+    WORDS,
+    aspects,
+    beyond_aspects,
+    models,
+    says,
+    stems,
+    terms,
+    without,
+)
 
 PAGES_KEPT = 500
 # Of a description, in a comparison or an overview.
@@ -84,6 +93,9 @@ class FactTeller:
             return _opening(own_facts(listing))
         readings = dict.fromkeys((asking_clause(question), question))
         own = next(filter(None, map(self._own(listing).answering, readings)), None)
+        if is_strict and own and "compatibility" in aspects(question, "asks"):
+            # Any sentence on what it fits tells that aspect, so it must also name what is asked about.
+            own = own if terms(beyond_aspects(question)) & terms(_run_on(own.facts)) else None
         # Its own page outranks advice that is written for all of its kind, if it speaks to the question.
         if own and own.evidence.coverage >= ENOUGH_COVERAGE:
             return own.facts
@@ -92,9 +104,7 @@ class FactTeller:
             facts = [each for each in quote.facts if not _is_of_other_variant(each, question, listing)]
             if facts and not (own and own.evidence.similarity >= quote.evidence.similarity):
                 return facts
-        # Any sentence on what fits what tells that aspect, whatever else it names.
-        is_on_point = own and own.evidence.tells and "compatibility" not in aspects(question, "asks")
-        return own.facts if own and (is_on_point or not is_strict) else []
+        return own.facts if own and (own.evidence.tells or not is_strict) else []
 
     def _charted(self, listing: Listing) -> Iterator[Section]:
         """Where its size chart may be, likeliest first."""

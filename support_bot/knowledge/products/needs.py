@@ -65,6 +65,8 @@ _UNWANTED = re.compile(r"\b(?:without|no|non|allergic to|free from|other than th
 _UNITS = {"yo": "year", "yr": "year", "yrs": "year", "pc": "piece", "pcs": "piece", "people": "person"}
 _ABSENCE = ("no", "non", "without", "free from", "free of")
 _DENIAL = re.compile(rf"\b({'|'.join(_ABSENCE)}|not|never|isn['’]?t|aren['’]?t|sold separately)\b")
+# A jacket is no warmer for "machine wash warm".
+_WASH_HEAT = re.compile(r"(?<=wash )(?:warm|hot|cold|cool)\b")
 _FREE_OF = re.compile(r"(\w+)[- ]free\b")
 
 
@@ -190,7 +192,7 @@ def match(listing: Listing, needs: Sequence[Need]) -> Match:
 
 
 def read_page(text: str) -> Page:
-    text = text.casefold()
+    text = _WASH_HEAT.sub("", text.casefold())
     page = Page(set(), set(), set(), list(_spans(text)))
     for sentence in re.split(r"[.;\n]| but ", with_one_name_per_quality(text)):
         # A denial ends at a comma, unless it is of a list: "no chicken, beef or dairy".

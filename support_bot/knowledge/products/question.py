@@ -32,6 +32,8 @@ class Question:
     rejected: Sequence[Listing] = ()
     # The kind of product that it asks for, as in `which jacket is warm?`.
     kind: Mention | None = None
+    # What that kind must go with.
+    partners: Sequence[Listing] = ()
     previous: "Question | None" = None
 
     def says(self, *cues: str) -> bool:

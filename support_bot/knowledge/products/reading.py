@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from support_bot.domain.names import singular
 from support_bot.knowledge.products.catalogue import Listing, in_order
-from support_bot.knowledge.products.clauses import asking_line, has_pronoun
+from support_bot.knowledge.products.clauses import asks_about_it, has_pronoun
 from support_bot.knowledge.products.mentions import Mention, MentionFinder, Strength
 from support_bot.knowledge.products.question import OPEN_CHOICE, Question
-from support_bot.knowledge.products.words import WORDS, says, stems, tokens, without
+from support_bot.knowledge.products.words import PARTS, WORDS, says, stems, tokens
 
 _REJECTING = re.compile(
     r"\b(?:not|(?:rather|other) than|instead of|apart from|besides|(?:do|did)n['’]?t mean) (?:the|that) $",
@@ -18,15 +17,16 @@ _REJECTING = re.compile(
 )
 # What stands before a kind of product, when any of that kind may be the answer.
 _SEEKING = re.compile(
-    r"\b(?:(?:which|what)(?: of your)?|(?:(?:an)?other|similar|show me|looking for|recommend|is there an?)"
+    r"\b(?:(?:which|what)(?: of your)?|(?:(?:an)?other|similar|show me|looking for|recommend|is there an?"
+    r"|(?:need|want) (?:an?|some))"
     r"(?: (?!the |this |my |than |to |for |with |in )[\w-]+){0,3}) $",
     re.IGNORECASE,
 )
+_GOES_WITH = re.compile(r" (?:fits?|(?:go|goes|works?|pairs?)(?: well| best)? with) the ", re.IGNORECASE)
 _NEXT_SUBJECT = re.compile(r"\W*(?:and|(?:and )?(?:what|how) about) the ", re.IGNORECASE)
 _RELATING = re.compile(r"\b(?:for|with|on|in|into|to|fits?|has|have|includes?)(?: \w+){0,2} $", re.IGNORECASE)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _ORDINAL = re.compile(rf"\bthe ({'|'.join(_ORDINALS)}|last) one\b", re.IGNORECASE)
-_PARTS = frozenset(map(singular, WORDS["part"]))
 _START = attrgetter("start")
 _JOINTS = frozenset(("and", "or", "n"))
 _PAIRING = frozenset(("with", "into", "fit", "work"))
@@ -53,7 +53,10 @@ def read(
     left = [each for each in focus if each not in rejected] or in_order(finder.kin_of(rejected) - rejected)
     if kind := _kind_sought(text, found, focus):
         subject = tuple(in_order(finder.of_kind(kind) - rejected or kind.listings))
-        question = Question(text, _plain(text, [kind]), (subject,), (kind,), kind=kind)
+        partner = _partner(text, kind, found)
+        partners = in_order(partner.listings) if partner else focus if says(text, "pairing") else ()
+        plain = _plain(text, [kind, partner] if partner else [kind])
+        question = Question(text, plain, (subject,), (kind,), kind=kind, partners=partners)
     else:
         question = _about_some(text, found, left)
     if refusals and says(text, "other"):
@@ -67,11 +70,15 @@ def _kind_sought(text: str, found: list[Mention], focus: Sequence[Listing]) -> M
     kind = next((each for each in named if _SEEKING.search(text[: each.start])), None)
     if not kind or kind.is_missing or kind.strength is Strength.FULL:
         return None
-    is_about_one = has_pronoun(without(asking_line(text), "pairing", "likeness", "any_one")) or any(
-        each.after in ("the", "this") for each in named if each is not kind
-    )
+    others = [each for each in named if each not in (kind, _partner(text, kind, named))]
+    is_about_one = asks_about_it(text) or any(each.after in ("the", "this") for each in others)
     is_among_several = says(text, "compare") and (len(named) > 1 or len(kind.listings & set(focus)) > 1)
     return None if is_about_one or is_among_several else kind
+
+
+def _partner(text: str, kind: Mention, found: list[Mention]) -> Mention | None:
+    """The dripper, in `which filters fit the dripper?`."""
+    return next((each for each in found if _GOES_WITH.fullmatch(text[kind.end : each.start])), None)
 
 
 def _about_some(text: str, found: list[Mention], focus: Sequence[Listing]) -> Question:
@@ -152,7 +159,7 @@ def _changes_subject(mention: Mention, text: str, focus: Sequence[Listing]) -> b
     is_shopping = says(clause, "have") or says(text, "stock", "price", "sell")
     if is_shopping and not has_pronoun(text):
         return True
-    if mention.strength is Strength.LIKELY and mention.words[-1].stem in _PARTS:
+    if mention.strength is Strength.LIKELY and mention.words[-1].stem in PARTS:
         return False
     if _NEXT_SUBJECT.fullmatch(text[: mention.start]):
         return True

@@ -30,7 +30,9 @@ def sounds_elsewhere(question: Question, encoder: Encoder) -> bool:
     scores = dict(
         zip(classifier.intents, classifier.scores(question.line, encoder.encode(question.line)), strict=True)
     )
-    return bool(scores["shop"] > max(scores["product"], 0 if question.says("doubtful") else 0.5))
+    # "Can I get it ground?" is worded like "can I get it tomorrow?", so it takes more.
+    bar = 0 if question.says("doubtful") else 0.75 if question.listings and question.says("form") else 0.5
+    return bool(scores["shop"] > max(scores["product"], bar))
 
 
 def examples() -> dict[str, list[str]]:

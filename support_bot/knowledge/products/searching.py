@@ -6,12 +6,16 @@ from dataclasses import dataclass, replace
 
 from support_bot.knowledge.products.answer import ProductAnswer
 from support_bot.knowledge.products.browsing import Browser, meets_at_once
-from support_bot.knowledge.products.catalogue import Catalogue, Listing, in_order
-from support_bot.knowledge.products.clauses import asking_line, has_pronoun
+from support_bot.knowledge.products.catalogue import Catalogue, Listing
+from support_bot.knowledge.products.clauses import asking_line, asks_about_it
+from support_bot.knowledge.products.facts import FactTeller
+from support_bot.knowledge.products.mentions import Mention
 from support_bot.knowledge.products.needs import Need, Shortlist, needs_in, shortlist
+from support_bot.knowledge.products.pages import own_facts
 from support_bot.knowledge.products.question import Question
+from support_bot.knowledge.products.stock import MOST_LISTED
 from support_bot.knowledge.products.variants import choose
-from support_bot.knowledge.products.words import says, without
+from support_bot.knowledge.products.words import PARTS, says, stems
 
 _AFTER_OTHER = re.compile(r"\b(?:an)?other (\w+)")
 
@@ -20,27 +24,37 @@ _AFTER_OTHER = re.compile(r"\b(?:an)?other (\w+)")
 class Searcher:
     catalogue: Catalogue
     browser: Browser
+    facts: FactTeller
 
     def answer(self, question: Question) -> ProductAnswer | None:
         """None if it is not such a question."""
         line = asking_line(question.text)
-        if has_pronoun(without(line, "pairing", "likeness", "any_one")) or says(line, "not_other"):
+        if asks_about_it(question.text):
             return None
-        if question.kind and says(line, "pairing") and len(question.focus) == 1:
-            return self._to_go_with(question.focus[0], question)
+        if question.kind and question.partners:
+            return self._to_go_with(question.partners, question.kind, question)
         if says(line, "other") or (says(line, "unfinished") and (question.kind or says(line, "any_one"))):
             return self._others(question)
-        return None if question.kind else self._by_description(question)
+        if not question.kind:
+            return self._by_description(question)
+        found = shortlist(question.listings, question.needs)
+        is_found = len(question.listings) > 1 and found.met and not found.unmet
+        return self.browser.listed(found, "products.range") if is_found else None
 
-    def _to_go_with(self, partner: Listing, question: Question) -> ProductAnswer:
+    def _to_go_with(self, partners: Sequence[Listing], kind: Mention, question: Question) -> ProductAnswer:
         """Those whose pages name it, or else all of the kind."""
-        others = [each for each in question.listings if each is not partner] or question.listings
-        found = shortlist(others, needs_in(partner.name))
-        if found.met and not found.unmet:
-            return self.browser.listed(found, "products.range")
-        unsure = self.browser.say("products.no_pairing", name=partner.name)
+        others = [each for each in question.listings if each not in partners] or question.listings
+        if len(partners) == 1:
+            partner, noun = partners[0], kind.words[-1].stem
+            found = shortlist(others, needs_in(partner.name))
+            if found.met and not found.unmet:
+                return self.browser.listed(found, "products.range")
+            # A lamp's own page may say which bulb it takes.
+            if noun in PARTS and (told := [each for each in own_facts(partner) if noun in stems(each.text)]):
+                return self.facts.quoted(partner, told[:1])
         answer = self.browser.among(others, question)
-        return replace(answer, text=f"{unsure} {answer.text}")
+        unsure = self.browser.say("products.no_pairing", names=[each.name for each in partners[:MOST_LISTED]])
+        return answer if answer.is_declined else replace(answer, text=f"{unsure} {answer.text}")
 
     def _others(self, question: Question) -> ProductAnswer | None:
         seen = question.focus if question.kind or not question.mentions else question.listings
@@ -91,12 +105,12 @@ class Searcher:
         return found._replace(listings=sure) if sure else None
 
     def _like(self, listings: Sequence[Listing]) -> list[Listing]:
-        """Those of the same kind, or of the same category where a product is the only one of its kind."""
+        """Those of the same kind and category, or the whole category if there are no others of the kind."""
+        categories = {each.category for each in listings}
+        beside = [each for each in self.catalogue.listings.values() if each.category in categories]
         kin = {other for each in listings for other in self.catalogue.kin_of(each)}
-        categories = {each.category for each in kin if each.category} if kin <= set(listings) else set()
-        return in_order(
-            kin.union(each for each in self.catalogue.listings.values() if each.category in categories)
-        )
+        alike = [each for each in beside if each in kin]
+        return beside if all(categories) and set(alike) <= set(listings) else alike
 
 
 def _needs_of(question: Question) -> list[Need]:

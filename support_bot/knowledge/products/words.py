@@ -18,6 +18,7 @@ _VOCABULARY, _ASPECTS = (
 )
 WORDS = {name: frozenset(listed.split(", ")) for name, listed in _VOCABULARY["words"].items()}
 KINDS = {singular(kind): set(map(singular, of.split(", "))) for kind, of in _VOCABULARY["kinds"].items()}
+PARTS = frozenset(map(singular, WORDS["part"]))
 _EDITIONS = frozenset(map(singular, WORDS["edition"]))
 _EMPTY = FILLER | WORDS["empty"]
 _SHOPPING_CUES = (
@@ -39,7 +40,7 @@ _ASKING = ", ".join(each["asks"] for each in _ASPECTS.values())
 _WORD = re.compile(
     r"%|\dx[ls]\b|\d+(?:,\d{3})*(?:\.\d+)?|\b(?!x\d)[a-z]{1,2}\d+\b|[^\W\d_]+(?:['’][a-z]+)?", re.I
 )
-_DERIVING = re.compile(r"(?<=\w{4})(?:it|ic)$|(?<=\w{4}a)n$")
+_DERIVING = re.compile(r"(?<=\w{4})(?:it|ic|e)$|(?<=\w{4}a)n$")
 _INCH_MARK = re.compile(r"""(?<=\d) ?(?:\\?["”″]|'')""")
 _SPELLINGS = {
     "%": "percent",
