@@ -9,6 +9,7 @@ from support_bot.domain.orders import Product
 from support_bot.encoder import load_encoder
 from support_bot.knowledge import Article, KnowledgeBase
 from support_bot.knowledge.products import ProductKnowledge
+from support_bot.knowledge.products.needs import read_page
 from support_bot.shop.replies import Replies
 
 KENYA, GUJI, SUMATRA, PRESS = "Kenya Nyeri", "Ethiopia Guji", "Sumatra Mandheling", "French Press"
@@ -118,3 +119,16 @@ def test_a_follow_up_on_a_discount_is_not_about_a_product(knowledge, focus):
 
 def test_several_pages_are_not_quoted_off_the_point(knowledge):
     assert knowledge.answer("do the grinders work on boats?").is_declined
+
+
+def test_a_name_alone_is_asked_the_last_question(knowledge):
+    answer = knowledge.answer("and the dripper?", [PRESS], previous="does the french press include filters?")
+    assert answer.text == f"About the {DRIPPER}: Filters are not included."
+
+
+@pytest.mark.parametrize(
+    ("page", "word", "is_claimed"),
+    [("It is vegan and has no paraffin.", "vegan", True), ("It is too thick for magnets.", "magnet", False)],
+)
+def test_a_denial_covers_only_what_it_denies(page, word, is_claimed):
+    assert (word in read_page(page).claimed) == is_claimed

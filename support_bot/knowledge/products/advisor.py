@@ -89,6 +89,8 @@ class Advisor:
             return self.stock.listed(listings, self.say("products.none_like", wanted=wanted))
         if len(listings) == 1 or (len(listings) <= 3 and (choice.is_specific or not question.mentions)):
             return joined([self._stock_of(each, choices[each], question) for each in listings])
+        if not question.mentions and question.refers and not question.says("plural"):
+            return self._which(listings)
         if question.is_general or not question.mentions or (question.is_indefinite and question.needs):
             return self.browser.among(listings, question)
         return replace(self._which(listings), is_generic=not question.own_words)

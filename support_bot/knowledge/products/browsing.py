@@ -12,7 +12,7 @@ from support_bot.knowledge.products.question import Question
 from support_bot.knowledge.products.stock import MOST_LISTED, StockTeller
 
 # With more words than this unmatched and none matched, the question is probably about something else.
-MOST_UNMET = 2
+MOST_UNMET = 3
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,9 @@ _SIZE = re.compile(rf"\b(?:{'|'.join(WORDS['scale'] - {'age'})}) \d+(?:\.\d+)?\b
 _UNWANTED = re.compile(r"\b(?:without|no|non|allergic to|free from|other than the)[ -](?:any )?(\w+)")
 _UNITS = {"yo": "year", "yr": "year", "yrs": "year", "pc": "piece", "pcs": "piece", "people": "person"}
 _ABSENCE = ("no", "non", "without", "free from", "free of")
-_DENIAL = re.compile(rf"\b({'|'.join(_ABSENCE)}|not|never|isn['’]?t|aren['’]?t|sold separately)\b")
+_DENIAL = re.compile(
+    rf"\b({'|'.join(_ABSENCE)}|not|never|isn['’]?t|aren['’]?t|too \w+ for|sold separately)\b"
+)
 # A jacket is no warmer for "machine wash warm".
 _WASH_HEAT = re.compile(r"(?<=wash )(?:warm|hot|cold|cool)\b")
 _FREE_OF = re.compile(r"(\w+)[- ]free\b")
@@ -203,8 +205,8 @@ def read_page(text: str) -> Page:
                 page.claimed.update(_words(_FREE_OF.sub("", clause)))
                 continue
             # What stands just before the denial may be its subject, as in "case not included".
-            page.claimed.update(_words(before.rpartition(",")[0]))
             denial, denied = after
+            page.claimed.update(_words(before if denial in _ABSENCE else before.rpartition(",")[0]))
             page.denied.update(_words(denied))
             if denial in _ABSENCE:
                 items = [item for item in re.split(r",| n?or | and ", denied) if len(item.split()) <= 2]

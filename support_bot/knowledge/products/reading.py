@@ -9,7 +9,7 @@ from support_bot.knowledge.products.catalogue import Listing, in_order
 from support_bot.knowledge.products.clauses import asks_about_it, has_pronoun
 from support_bot.knowledge.products.mentions import Mention, MentionFinder, Strength
 from support_bot.knowledge.products.question import OPEN_CHOICE, Question
-from support_bot.knowledge.products.words import PARTS, WORDS, says, stems, tokens
+from support_bot.knowledge.products.words import PARTS, WORDS, says, stems, terms, tokens
 
 _REJECTING = re.compile(
     r"\b(?:not|(?:rather|other) than|instead of|apart from|besides|(?:do|did)n['’]?t mean) (?:the|that) $",
@@ -17,7 +17,8 @@ _REJECTING = re.compile(
 )
 # What stands before a kind of product, when any of that kind may be the answer.
 _SEEKING = re.compile(
-    r"\b(?:(?:which|what)(?: of your)?|(?:(?:an)?other|similar|show me|looking for|recommend|is there an?"
+    r"\b(?:(?:which|what)(?: of your)?|(?:^|have |got |sell )any"
+    r"|(?:(?:an)?other|similar|show me|looking for|recommend|is there an?"
     r"|(?:need|want) (?:an?|some))"
     r"(?: (?!the |this |my |than |to |for |with |in )[\w-]+){0,3}) $",
     re.IGNORECASE,
@@ -61,7 +62,18 @@ def read(
         question = _about_some(text, found, left)
     if refusals and says(text, "other"):
         question = replace(question, plain=_plain(text, sorted([*question.mentions, *refusals], key=_START)))
+    if previous and _repeats(question, previous):
+        question = replace(question, plain=previous.plain)
     return replace(question, focus=focus, rejected=in_order(rejected), previous=previous)
+
+
+def _repeats(question: Question, previous: Question) -> bool:
+    """`And the casserole?` asks of it what was just asked of another product."""
+    if len(question.mentions) != 1 or not (previous.refers and previous.listings and previous.leftovers):
+        return False
+    text, name = question.text, question.mentions[0]
+    is_only_a_name = _NEXT_SUBJECT.fullmatch(text[: name.start]) and not terms(question.plain)
+    return bool(is_only_a_name) and not previous.kind and not previous.says("elsewhere", "have", "other")
 
 
 def _kind_sought(text: str, found: list[Mention], focus: Sequence[Listing]) -> Mention | None:
@@ -69,6 +81,9 @@ def _kind_sought(text: str, found: list[Mention], focus: Sequence[Listing]) -> M
     named = [each for each in found if each.strength]
     kind = next((each for each in named if _SEEKING.search(text[: each.start])), None)
     if not kind or kind.is_missing or kind.strength is Strength.FULL:
+        return None
+    # "Guitar strings" are no kind of guitar.
+    if any(text[kind.end : each.start] == " " for each in named):
         return None
     others = [each for each in named if each not in (kind, _partner(text, kind, named))]
     is_about_one = asks_about_it(text) or any(each.after in ("the", "this") for each in others)
