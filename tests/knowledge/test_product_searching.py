@@ -132,3 +132,7 @@ def test_a_name_alone_is_asked_the_last_question(knowledge):
 )
 def test_a_denial_covers_only_what_it_denies(page, word, is_claimed):
     assert (word in read_page(page).claimed) == is_claimed
+
+
+def test_no_other_names_only_the_kind_that_was_asked_for(knowledge):
+    assert knowledge.answer("is there another dripper", [PRESS, DRIPPER]).products == (DRIPPER,)

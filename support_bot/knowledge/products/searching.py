@@ -76,7 +76,7 @@ class Searcher:
             return None
         is_the_only_one = not question.rejected and found.unmet and not shortlist(seen, needs).unmet
         if not others or is_the_only_one:
-            return self.browser.no_other(seen)
+            return self.browser.no_other([each for each in seen if each in alike] or seen)
         return self.browser.listed(found._replace(listings=found.listings or others), "products.others")
 
     def _by_description(self, question: Question) -> ProductAnswer | None:
