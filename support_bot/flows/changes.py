@@ -10,8 +10,10 @@ from support_bot.domain.slots import Address, Pick, Remedy
 from support_bot.flows.escalation import for_staff
 from support_bot.flows.picking import Picked, named, new_variant, picked_items, priced, with_counts
 from support_bot.flows.proposals import propose, refuse
-from support_bot.flows.quotes import on_the_subject
+from support_bot.flows.quotes import on_adding_later
+from support_bot.understanding.slots.addresses import with_new_postcode
 from support_bot.understanding.slots.items import named_items
+from support_bot.understanding.slots.picks import speaks_of_quantity
 from support_bot.understanding.slots.tokens import phrases
 from support_bot.understanding.slots.variants import is_in_stock
 from support_bot.understanding.view import sold_as
@@ -41,7 +43,15 @@ def cancel_order(turn: Turn, order: str = "", items: list[Pick] | None = None) -
 @flow("change_address", agent="tech_support", fits=_is_unshipped, acts=True)
 def change_address(turn: Turn, order: str = "", address: Address | None = None) -> Step:
     """Send an order that has not shipped to another address."""
-    found = _unshipped(turn, find_order(turn, order)).order
+    found = find_order(turn, order)
+    if turn.order_state(found).status in ("shipped", "delivered"):
+        # Staff may be able to reach the carrier.
+        return Step(turn.say("changes.address_is_fixed", order=found), ask=offer_a_person(turn))
+    state = _unshipped(turn, found)
+    # A guest is never shown the address, and once terms are turned down it is asked for whole.
+    if not address and turn.customer and all(each.slot != "confirm" for each in turn.frame.utterances):
+        address = with_new_postcode(state.address or "", turn.frame.story.replace(found.number, ""))
+        turn.frame.slots.address = address
     if not (address and address.is_complete):
         name = "ask.address" if not address else "ask.town" if address.street else "ask.whole_address"
         return Step(ask=Ask(slot="address", question=turn.say(name, order=found, address=address)))
@@ -94,8 +104,9 @@ def _adds_a_product(turn: Turn, order: Order) -> bool:
 @flow("special_request", agent="tech_support")
 def offer_to_arrange(turn: Turn, query: str = "") -> Step:
     """Gift wrap, a note, a forgotten code or faster delivery, on an order that has been placed."""
-    article = on_the_subject(turn, query)
-    text = f"{article.text}\n{turn.say('referral.special_request')}".strip()
+    article = on_adding_later(turn, query)
+    referral = turn.say("referral.after_the_policy" if article.text else "referral.special_request")
+    text = f"{article.text}\n{referral}".strip()
     return Step(text, article.sources, ask=offer_a_person(turn))
 
 
@@ -114,6 +125,10 @@ def _edit(
         if not (product and is_in_stock(product, more)):
             raise Stop(Step(turn.say("changes.no_more", item=item), ask=offer_a_person(turn)))
         added.append((product, more))
+    elif speaks_of_quantity(turn.frame.story) and not (pick.variant or pick.count) and pick.total is None:
+        turn.frame.slots.items = turn.frame.slots.items or [pick]
+        question = turn.say("ask.total", item=item, count=picked.available)
+        raise Stop(Step(ask=Ask(slot="variant", question=question)))
     elif pick.variant or (remedy == "exchange" and pick.total is None):
         ((_, count),) = with_counts(turn, state, [picked])
         if not (product := new_variant(turn, picked, count)):
@@ -121,7 +136,7 @@ def _edit(
         removed.append((item, count))
         added.append((product, count))
     elif remedy == "refund" or pick.total not in (None, picked.available):
-        removed += with_counts(turn, state, [picked])
+        removed += with_counts(turn, state, [picked], "ask.count_to_remove")
     else:
         turn.frame.slots.items = turn.frame.slots.items or [pick]
         raise Stop(Step(ask=Ask(slot="variant", question=turn.say("ask.change", item=item))))

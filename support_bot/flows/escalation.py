@@ -70,8 +70,10 @@ def create_escalation_ticket(turn: Turn) -> Step:
     turn.filed = ticket_for(turn.concerns, turn.conversation, existing, turn.now)
     if any(concern.reason in ("fraud", "legal") for concern in turn.concerns):
         turn.marks += [("flagged", email) for email in turn.conversation.known_emails]
+    is_withdrawn = all(concern.reason == "no_longer_needed" for concern in turn.concerns)
     turn.concerns, memory.misses, memory.unanswered = [], 0, ""
-    text = turn.say("ticket.added" if existing else "ticket.filed", ticket=turn.filed)
+    name = "withdrawn" if is_withdrawn else "added" if existing else "filed"
+    text = turn.say(f"ticket.{name}", ticket=turn.filed)
     return Step(text, switch_to="" if turn.conversation.contact or existing else "leave_contact")
 
 

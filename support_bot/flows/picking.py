@@ -52,7 +52,9 @@ def _which_items(turn: Turn, state: OrderState, question: str) -> Ask:
     return Ask(slot="items", question=text, options=labels)
 
 
-def with_counts(turn: Turn, state: OrderState, picked: Sequence[Picked]) -> list[tuple[Item, int]]:
+def with_counts(
+    turn: Turn, state: OrderState, picked: Sequence[Picked], question: str = "ask.count"
+) -> list[tuple[Item, int]]:
     unknown = [
         each.item.model_copy(update={"quantity": each.available})
         for each in picked
@@ -61,8 +63,8 @@ def with_counts(turn: Turn, state: OrderState, picked: Sequence[Picked]) -> list
     if unknown:
         turn.frame.slots.items = [each.pick for each in picked]
         labels = {line_key(item): turn.say("ask.item", item=item, count=item.quantity) for item in unknown}
-        question = turn.say("ask.count", order=state.order, items=unknown)
-        raise Stop(Step(ask=Ask(slot="items", question=question, options=labels)))
+        text = turn.say(question, order=state.order, items=unknown)
+        raise Stop(Step(ask=Ask(slot="items", question=text, options=labels)))
     return [(each.item, min(each.pick.count or 1, each.available)) for each in picked]
 
 

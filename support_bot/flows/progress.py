@@ -73,6 +73,12 @@ def withdraw_request(turn: Turn, reference: str = "") -> Step:
     return Step(turn.say("action.too_late", action=earlier), concern=concern)
 
 
+@flow("withdraw_ticket", agent="escalation")
+def withdraw_ticket(turn: Turn) -> Step:
+    """Staff close it, since it may hold more than the customer is taking back."""
+    return Step(concern=Concern("low", "no_longer_needed", turn.text))
+
+
 def _own_actions(turn: Turn, reference: str = "") -> list[Action]:
     """This conversation's, and a signed-in customer's from any other."""
     if not turn.customer:

@@ -12,12 +12,28 @@ _ON_THE_SUBJECT = 0.5
 _DAYS = re.compile(r"\d ?(?:to|-|–) ?\d+ (?:working |business )?days\b", re.I)
 _DISPATCH = re.compile(r"\b(?:d[ie]spatch|leave|ship|process|pack|sen[dt]|post)", re.I)
 _MONEY_BACK = re.compile(r"\b(?:refund|return)", re.I)
+_FROM_A_RETURN = re.compile(r"\b(?:return|receiv|arriv|reach|inspect|parcel|item|warehouse)", re.I)
 _GONE_ASTRAY = re.compile(r"\b(?:lost|late|missing|neighbou?rs?|(?:says|marked(?: as)?) delivered)\b", re.I)
+_EXTRAS = {
+    r"\b(?<!zip )(?<!post )(?:code|coupon|promo|voucher)": "Can I add a discount code after checkout?",
+    r"\bwrap": "Do you offer gift wrapping?",
+    r"\bgift (?:note|message)": "Can I add a gift message?",
+}
 
 
 def on_the_subject(turn: Turn, request: str) -> Step:
     hit = turn.shop.knowledge.search(request)
     return quoted(turn, request) if hit and hit.score >= _ON_THE_SUBJECT else Step()
+
+
+def on_adding_later(turn: Turn, request: str) -> Step:
+    """A request is worded too unlike the policy to find it, so its usual question is looked up too."""
+    for subject, question in _EXTRAS.items():
+        if re.search(subject, request, re.I) and re.search(
+            subject, (found := quoted(turn, question)).text, re.I
+        ):
+            return found
+    return on_the_subject(turn, request)
 
 
 def dispatch_times(turn: Turn) -> Step:
@@ -34,7 +50,7 @@ def delivery_times(turn: Turn) -> Step:
 
 
 def refund_times(turn: Turn) -> Step:
-    """The articles count the days from a return, so they would mislead about any other refund."""
+    """The articles may count the days from a return, and would then mislead about any other refund."""
     return quoted(turn, "How long does a refund take?")
 
 
@@ -46,4 +62,5 @@ def late_parcel_advice(turn: Turn) -> Step:
 def times_for(turn: Turn, action: Action) -> Step:
     if action.kind in ("replace", "exchange"):
         return delivery_times(turn)
-    return refund_times(turn) if action.kind == "return" else Step()
+    timing = refund_times(turn) if action.amount or action.kind == "return" else Step()
+    return timing if action.kind == "return" or not _FROM_A_RETURN.search(timing.text) else Step()

@@ -15,7 +15,7 @@ from support_bot.flows.answers import quoted
 from support_bot.flows.escalation import for_staff
 from support_bot.flows.picking import Picked, named, new_variant, picked_items, priced, with_counts
 from support_bot.flows.proposals import propose, refuse
-from support_bot.flows.status import is_being_traced
+from support_bot.flows.status import is_being_traced, status_of
 from support_bot.understanding.slots.variants import is_in_stock
 from support_bot.understanding.view import sold_as
 
@@ -40,6 +40,13 @@ def start_return(
     """Something that was delivered: send it back, exchange it, or report it damaged, wrong or missing."""
     state = turn.order_state(find_order(turn, order))
     has_variant = any(pick.variant for pick in items or ())
+    if state.order.partly_shipped and state.status == "shipped" and reason in ("missing", "unclear"):
+        # What seems to be missing may not have been sent yet.
+        text = f"{status_of(turn, state.order)} {turn.say('orders.the_rest')}"
+        return Step(text, ask=offer_a_person(turn))
+    if reason == "unclear" and has_variant and (remedy == "exchange" or turn.frame.flow == "exchange"):
+        # They want something other than what they ordered, so the shop did not send the wrong one.
+        reason = turn.frame.slots.reason = None
     _check_timing(turn, state, reason, is_swap=remedy not in ("refund", "return"))
     if reason == "accident":
         return Step(turn.say("refunds.accident"), ask=offer_a_person(turn))

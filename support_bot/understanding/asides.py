@@ -21,6 +21,10 @@ def _has_terms(view: View, frame: Frame) -> bool:
     return view.asked == "confirm"
 
 
+def _has_a_fee(view: View, frame: Frame) -> bool:
+    return bool(view.proposal and view.proposal.details.get("fee"))
+
+
 def _sends_goods(view: View, frame: Frame) -> bool:
     return bool(view.proposal and view.proposal.kind in ("replace", "exchange"))
 
@@ -41,6 +45,7 @@ _ASIDES = {
     "must_return": (Aside(_is_a_return, "sending_back"), Aside(_is_a_claim, "refunds.nothing_to_send")),
     "other_payment": (Aside(_has_terms, "refunds.same_way"),),
     "same_payment": (Aside(_has_terms, "ask.in_the_terms"),),
+    "why_fee": (Aside(_has_a_fee, "ask.about_the_fee"), Aside(_has_terms, "ask.in_the_terms")),
     "other_address": (Aside(_sends_goods, "refunds.same_address"),),
     "in_stock": (Aside(_sends_goods, "ask.is_available"),),
     "checking": (Aside(_has_terms, "ask.exactly_this"),),

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from support_bot.understanding.slots.addresses import match_address
+from support_bot.understanding.slots.addresses import NAMES_A_POSTCODE, match_address
 from support_bot.understanding.vocabulary import WORDS
 
 MAX_ORDERS = 5
@@ -26,6 +26,7 @@ _OTHER_FIGURES = re.compile(
     r"|\b\d{3}[-. ]\d{3}[-. ]\d{4}\b|\b(?:error|code|zip|postcode|ending(?: in)?|model|pin|sku)\W{1,3}\w+",
     re.I,
 )
+_ZIP = re.compile(r"(?<![\w#-])(?<!order )(?<!number )(?<!\bon )(?<!\bfor )\d{5}(?:-\d{4})?\b", re.I)
 # As in "the 2500 sheet pack".
 _A_PRODUCTS_FIGURE = re.compile(r"\b(?:the|an?) \d+ (?!order|one\b)(?=[a-z])", re.I)
 _CODE = re.compile(
@@ -36,7 +37,8 @@ _CODE = re.compile(
 # As UPS, the postal services and the larger carriers write them, or with a prefix that says so.
 _TRACKING = re.compile(r"1Z\w{16}|[A-Z]{2}\d{9}[A-Z]{2}|\d{20,}|(?:TRK|TRACK)[\w-]+", re.I)
 _QUESTION = re.compile(
-    r"\?|^\W*(?:(?:hi|hello|hey|and|also|so|but|ok|btw|wait)\W+)*(?:(?:how|what|when|where|who)s?|which|why|"
+    r"\?|^\W*(?:(?:hi|hello|hey|and|also|so|but|ok|okay|btw|wait|thanks|great|perfect|cool|nice)\W+)*"
+    r"(?!do it\b|what a\b)(?:(?:how|what|when|where|who)s?|which|why|"
     r"(?:is|are|do|does|did|can|could|will|would|may|should) "
     r"(?:i|we|you|u|it|there|the|my|your|this|these|a|an))\b",
     re.I,
@@ -69,6 +71,8 @@ def find_reference(text: str) -> str:
 def without_other_figures(text: str) -> str:
     """Leaves out emails, addresses, amounts, dates and measures, none of which is an order number."""
     address = match_address(text, None)
+    if not (address or _EMAIL.search(text)) and NAMES_A_POSTCODE.search(text):
+        text = _ZIP.sub(" ; ", text)
     text = " ".join(text.split()).replace(address.text, " ; ") if address and address.street else text
     return _OTHER_FIGURES.sub(" ; ", _EMAIL.sub(" ; ", re.sub("[‐-–]", "-", text)))
 

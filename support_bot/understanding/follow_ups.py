@@ -5,18 +5,24 @@ import re
 from support_bot.domain.records import BINDING, Action
 from support_bot.understanding import entities
 from support_bot.understanding.commands import Answer, Command, Remark, Start
-from support_bot.understanding.intents import GRAVE
+from support_bot.understanding.intents import GRAVE, QUESTIONS
 from support_bot.understanding.judge import CLEAR
 from support_bot.understanding.message import Message
 from support_bot.understanding.openers import means_as_well
 from support_bot.understanding.rerouting import SURE
 from support_bot.understanding.slots.addresses import match_address
 from support_bot.understanding.slots.orders import match_order, typed_orders
+from support_bot.understanding.slots.tokens import phrases
 from support_bot.understanding.view import View
 
 _AT_ANY_TIME = ("posted", "sending_back")
 _CLOSINGS = ("closing", "accept", "decline", "will_try", "no_order_yet")
 _LONGEST_ECHO = 7
+# In characters. Only the start of the last reply is remembered.
+_SAME_OPENING = 80
+_TAKES_NOTE = re.compile(
+    r"(?:ok|okay|alright|right|ah|oh|great|good|cool|fine|perfect)\b|.*\b(?:thanks|thank you|cheers)\b", re.I
+)
 _OWN_EMAIL = re.compile(
     r"\b(?:my (?:\w+ )?e-?mail|(?:e-?mail|reach|contact|to) me|meant|typo|instead|use)\b", re.I
 )
@@ -77,7 +83,11 @@ def _by_act(message: Message, view: View, confirmed: list[Action]) -> Command | 
     unpaid = [order for order in view.orders if order.status == "processing" and order.total > order.paid]
     acts += ["pay"] if unpaid else []
     acts += ["checking"] if view.memory.orders and view.memory.last_exchange else []
-    match act := message.act(*acts):
+    act, last = message.act(*acts), view.memory.last
+    follows_a_ticket = view.ticket and last and last.agent == "escalation"
+    if follows_a_ticket and not confirmed and (act == "drop" or (not message.requests and message.gives_up)):
+        return Start("withdraw_ticket", message.text)
+    match act or ("closing" if _acknowledges(message, view) else ""):
         case "pay":
             return Start("pay", message.text, {"order": unpaid[0].number})
         case "checking" if not any(each.confidence > SURE for each in message.requests):
@@ -101,7 +111,22 @@ def _by_act(message: Message, view: View, confirmed: list[Action]) -> Command | 
             return Start(act, message.text, {"query": message.text})
         case "why":
             return Start("explain_refusal", message.text)
-    return Remark(f"chat.{_farewell(message, act)}") if act else None
+        case "":
+            return None
+    return Remark(f"chat.{_farewell(message, act)}")
+
+
+def _acknowledges(message: Message, view: View) -> bool:
+    """Whether it takes note of the last answer, as "ok, by card is fine" does."""
+    last, exchange = view.memory.last, view.memory.last_exchange
+    if not (last and exchange and last.flow in QUESTIONS and _TAKES_NOTE.match(message.text)):
+        return False
+    if message.asks or any(each.intent not in QUESTIONS for each in message.requests):
+        return False
+    if any(each.is_praise and each.says("is", "are", "be") for each in phrases(message.text)):
+        return not view.catalogue.named(message.text)
+    hit = view.articles.search(message.text)
+    return bool(hit and hit.passage[:_SAME_OPENING] in exchange[1])
 
 
 def _farewell(message: Message, act: str) -> str:

@@ -28,6 +28,11 @@ from support_bot.understanding.view import View
 
 _IMPLIED_REMEDIES = {"return_item": "return", "exchange": "exchange"}
 _FIRST_PERSON = re.compile(r"\b(?:I|my|mine|we|our)\b", re.I)
+_WANTS_ONE = re.compile(
+    r"(?:\w+\W+){0,3}(?:want|need|like|after|looking for|buy) (?:an?|some) "
+    r"(?!refund|replace|return|exchange)",
+    re.I,
+)
 _AS_WELL = re.compile(r"\b(?:also|as well|too\W*$)", re.I)
 # Past this many words, a story would only blur the search for its question.
 _LONGEST_QUERY = 40
@@ -47,7 +52,7 @@ def read_opener(message: Message, view: View) -> list[Command]:
 
 def _is_an_unclear_remark(commands: list[Command], message: Message, view: View) -> bool:
     """A remark on their own order, such as "I never asked for that", is nothing to look up."""
-    if message.is_question:
+    if message.is_question or _is_shopping(message.text, view):
         return False
     match commands:
         case [Start(flow="question", confidence=confidence)] if confidence < FAIRLY_SURE:
@@ -177,11 +182,7 @@ def _when_unsure(message: Message, view: View) -> Command:
         return Remark("chat.noted")
     if message.is_bare:
         return Remark("chat.nothing_pending") if message.length <= _LONGEST_STRAY_ANSWER else Clarify()
-    # A greeting must not swallow the request that follows it, nor chit-chat a question that has an answer.
-    hides_a_request = (social == "greeting" and message.length > _LONGEST_GREETING) or (
-        social == "chit_chat" and found.confidence < SURE and is_answerable(message, view)
-    )
-    if social and not hides_a_request:
+    if social and not _hides_a_request(social, message, view):
         return Remark(f"chat.{social}")
     # A word or two after a list of products picks one of them.
     narrowed = f"{text} {last.slots.query}" if last and last.flow == "stock" and message.length <= 2 else ""
@@ -189,12 +190,27 @@ def _when_unsure(message: Message, view: View) -> Command:
         return Start("stock", text, {"query": picked[0]})
     flows = tuple(intent for intent in found.candidates if intent not in (*QUESTIONS, *ESCALATED))
     is_own = bool(numbers) or names_own_item(text, view)
+    if not (numbers or message.is_question) and _is_shopping(text, view):
+        return Start("stock", text, {"query": text}, found.confidence)
     if not (is_own and flows) and (
         message.is_question
         or (not numbers and not (is_own and OWN_GOODS.search(text)) and is_answerable(message, view))
     ):
         return question(text, found.confidence)
     return Clarify(flows, tuple(numbers or match_order(text, view).get("candidates", ())))
+
+
+def _hides_a_request(social: str, message: Message, view: View) -> bool:
+    """A courtesy must not swallow what follows it, nor chit-chat a question that has an answer."""
+    if social == "chit_chat":
+        return message.classification.confidence < SURE and is_answerable(message, view)
+    if social == "greeting":
+        return message.length > _LONGEST_GREETING or bool(view.catalogue.named(message.text))
+    return message.is_question and message.length > _LONGEST_STRAY_ANSWER
+
+
+def _is_shopping(text: str, view: View) -> bool:
+    return bool(_WANTS_ONE.match(text) and not OWN_GOODS.search(text) and view.catalogue.named(text))
 
 
 def is_answerable(message: Message, view: View) -> bool:

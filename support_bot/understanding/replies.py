@@ -10,12 +10,16 @@ from support_bot.understanding.asides import read_aside
 from support_bot.understanding.classification import Detected
 from support_bot.understanding.commands import Answer, Command, Remark, SetSlots, Start
 from support_bot.understanding.corrections import slot_changes
-from support_bot.understanding.intents import GRAVE, QUESTIONS
+from support_bot.understanding.intents import ACTING, GRAVE, QUESTIONS
 from support_bot.understanding.judge import CLEAR
 from support_bot.understanding.message import Message
-from support_bot.understanding.openers import commands_for, means_as_well, question, read_opener, starts
+from support_bot.understanding.offers import BRIEF, about_an_offer
+from support_bot.understanding.openers import commands_for, means_as_well, question, starts
+from support_bot.understanding.parts import is_question, split
 from support_bot.understanding.rerouting import FAIRLY_SURE, SURE
 from support_bot.understanding.slots.items import named_items
+from support_bot.understanding.slots.orders import typed_orders
+from support_bot.understanding.slots.picks import speaks_of_quantity
 from support_bot.understanding.slots.reasons import hints_at_a_fault, match_remedy
 from support_bot.understanding.view import View
 
@@ -39,16 +43,14 @@ _ASKS_FOR_A_CHANGE = re.compile(
     r"\b(?:(?:can|could|may) (?:i|we|you|u|it)|would you|instead|actually|make (?:it|that)|what about)\b",
     re.I,
 )
-# Up to this many words, an answer holds nothing else.
-_BRIEF = 10
 _FEW_WORDS = 4
 
 
 def read_reply(message: Message, view: View, frame: Frame) -> list[Command]:
     """Empty if the message has nothing to do with the request."""
     readers = {
-        "person": _about_an_offer,
-        "clarify": _about_an_offer,
+        "person": about_an_offer,
+        "clarify": about_an_offer,
         "product": _about_a_product,
         "helped": _about_a_step,
     }
@@ -67,6 +69,13 @@ def _about_a_slot(message: Message, view: View, frame: Frame) -> list[Command]:
         return _free_text(message, view, others)
     is_grave = any(each.intent in GRAVE for each in others)
     aside = None if is_grave else read_aside(message, view, frame)
+    if (
+        not is_grave
+        and message.gives_up
+        and not _names_an_item(message, view, frame)
+        and view.asked != "contact"
+    ):
+        return [Answer("drop")]
     if aside and message.is_question and not _ASKS_FOR_A_CHANGE.search(message.text):
         return [aside]
     about_the_question = () if view.asked == "confirm" else ("lacks", "no_order_yet", "why", "closing")
@@ -75,15 +84,37 @@ def _about_a_slot(message: Message, view: View, frame: Frame) -> list[Command]:
         return filled
     if view.asked == "confirm":
         return _about_the_terms(message, view, frame, others, "" if aside else act, aside)
+    if view.asked in ("order", "email") and (asked := _beside_having_no_order(message)):
+        return [Answer("drop"), question(asked, 1.0)]
     if answer := _by_act(act, view, frame):
         return [answer]
+    if not others and _agrees_to_the_guess(message, view):
+        return [Answer("yes")]
     if rest := commands_for(others, message, view):
         return rest
     if view.asked == "remedy" and any(each.intent == "troubleshooting" for each in message.requests):
         return [Answer("drop"), Start("troubleshooting", frame.story, {"query": frame.utterances[0].text})]
+    if view.asked == "variant" and view.ask and not view.ask.options and speaks_of_quantity(message.text):
+        # The flow goes on to ask how many.
+        return [SetSlots({})]
     if view.asked == "reason" and _is_another_reason(message, view, frame):
         return [SetSlots({"reason": "unwanted"})]
     return [] if view.asked == "contact" else _unclear(message)
+
+
+def _beside_having_no_order(message: Message) -> str:
+    """The question in "I have no order. Which one is waterproof?"."""
+    clauses = [part.text for part in split(message.text)]
+    if len(clauses) < 2 or not message.has_clause("no_order_yet"):
+        return ""
+    return " ".join(filter(is_question, clauses))
+
+
+def _agrees_to_the_guess(message: Message, view: View) -> bool:
+    """Whether it opens with a yes to "Do you mean this one?". That consents to nothing."""
+    is_a_guess = view.ask and view.asked in ("order", "items") and len(view.ask.options) == 1
+    opening = re.split(r"[.,!]", message.text)[0]
+    return bool(is_a_guess) and consent.beside_a_yes(opening, must_be_clear=True) is not None
 
 
 def _is_another_reason(message: Message, view: View, frame: Frame) -> bool:
@@ -147,7 +178,7 @@ def _as_slots(message: Message, view: View, frame: Frame, others: list[Detected]
         return []
     if frame.proposal and changes.keys() & {"order", "candidates"} and means_as_well(message.text):
         return [Start(frame.flow, message.text, frame.slots.shared | changes, is_extra=True)]
-    has_more = message.length > _BRIEF and len(message.requests) > 1
+    has_more = message.length > BRIEF and len(message.requests) > 1
     return [
         SetSlots(changes),
         *commands_for([each for each in others if has_more or each.intent in GRAVE], message, view),
@@ -183,10 +214,28 @@ def _about_the_terms(
     if says_no:
         has_more = message.length > _FEW_WORDS and not act
         return [Answer("no"), *commands_for(others if has_more else [], message, view)]
-    if aside:
-        return [aside]
     if act == "wait":
         return [Answer("wait")]
+    # A doubtful action that is only asked about would replace the terms, or be refused and so hold them.
+    others = [
+        replace(each, intent="question")
+        if each.intent in ACTING
+        and each.confidence < SURE
+        and message.is_question
+        and not typed_orders(each.text, view)
+        else each
+        for each in others
+    ]
+    if aside:
+        beside_it = [
+            each
+            for each in (others if len(message.requests) > 1 else [])
+            if each.intent in QUESTIONS and not read_aside(replace(message, whole=each.text), view, frame)
+        ]
+        return [
+            aside,
+            *commands_for(beside_it, replace(message, whole=" ".join(each.text for each in beside_it)), view),
+        ]
     # A faint request is more likely a garbled answer, and would lead away from the terms.
     clear = [each for each in others if each.confidence >= FAIRLY_SURE or each.intent in (*QUESTIONS, *GRAVE)]
     return commands_for(clear, message, view) or ([Answer("unclear")] if act else _unclear(message))
@@ -222,41 +271,6 @@ def _by_act(act: str, view: View, frame: Frame) -> Command | None:
         "closing": Answer("leave"),
     }
     return answers.get(act)
-
-
-def _about_an_offer(message: Message, view: View, frame: Frame) -> list[Command]:
-    """The bot has offered a person, or a choice of what the customer might mean."""
-    act = message.act("accept", "decline", "drop", "closing", "wait")
-    if act in ("decline", "drop"):
-        return [Answer("no")]
-    agrees = act == "accept" or (not message.requests and consent.beside_a_yes(message.text) is not None)
-    if consent.opens_with_no(message.text):
-        rest = commands_for([each for each in message.requests if each.intent not in GRAVE], message, view)
-        if rest or frame.flow != "clarify":
-            return [Answer("no"), *rest]
-    elif agrees and len(frame.slots.guesses) < 2:
-        return [Answer("yes")]
-    elif view.asked == "person":
-        return _in_place_of_a_person(message, view, frame)
-    stands_alone = (
-        message.is_question
-        or message.is_bare
-        or any(each.confidence > CLEAR for each in message.classification.requests)
-    )
-    if act in ("closing", "wait") or stands_alone or not frame.slots.guesses:
-        return []
-    # "Large, please" means little until it is read with what came before.
-    return read_opener(replace(message, whole=f"{frame.story}. {message.text}"), view)
-
-
-def _in_place_of_a_person(message: Message, view: View, frame: Frame) -> list[Command]:
-    """The customer may yet give what the request was stuck for."""
-    if view.flows[frame.flow].takes("order") and not (message.is_question or message.requests):
-        changes = slot_changes(message, view, frame)
-        if changes.get("order") or changes.get("items"):
-            return [SetSlots(changes)]
-    gives_contact = "@" in message.text and message.length <= _BRIEF
-    return [Answer("yes")] if gives_contact else []
 
 
 def _about_a_step(message: Message, view: View, frame: Frame) -> list[Command]:

@@ -153,7 +153,6 @@ def test_a_duplicate_charge_is_refunded_once(talk):
     ("who", "message", "policy"),
     [
         ("alex", "cancel ORD-12345", "before it ships"),
-        ("alex", "change the delivery address on ORD-12345", "before it ships"),
         ("sam", "I want to return ORD-11223", "within 30 days"),
         ("sam", "I was sent the wrong item in ORD-11223, refund please", "within 30 days"),
         ("sam", "I want to return ORD-77889", "final sale"),

@@ -33,6 +33,7 @@ _POSTCODE = re.compile(
     r"|\d{4} ?(?-i:[A-Z]{2})|\d{4,6}(?:-\d{3,4})?)\b",
     re.I,
 )
+NAMES_A_POSTCODE = re.compile(r"\b(?:zip|zipcode|post ?code|postal code)\b", re.I)
 # A state such as OR or ME is written in capitals, and is no prose. Nor is the "and" of "Brighton and Hove".
 _END = re.compile(
     r"[!?()]|\.(?:\s+|$)(?<!\bSt\. )(?<!\bCo\. )(?<!\bApt\. )|\n\n|\S+@| [-–—] "
@@ -62,6 +63,26 @@ def match_address(text: str, earlier: Address | None, current: str = "") -> Addr
     if found and (found[0].town or not (earlier and earlier.town)):
         return found[0]
     return _merged(earlier, text, found[0] if found else None) if earlier else _town_alone(text)
+
+
+def with_new_postcode(current: str, text: str) -> Address | None:
+    """The order's address, where the text corrects only its postal code."""
+    old = match_address(current, None)
+    if not (old and old.postcode and NAMES_A_POSTCODE.search(text)):
+        return None
+    prose = re.sub(r"(?:#|\w-|\border (?:number )?)\d+", " ", text, flags=re.I)
+    codes = {code.upper() for code in _POSTCODE.findall(prose)} - {old.postcode.upper()}
+    if len(codes) != 1 or any(map(str.isdigit, _POSTCODE.sub("", prose))):
+        return None
+    (code,) = codes
+    is_alike = code.isdigit() == old.postcode.isdigit() and (
+        not code.isdigit() or len(code) == len(old.postcode)
+    )
+    return (
+        old.model_copy(update={"text": current.replace(old.postcode, code), "postcode": code})
+        if is_alike
+        else None
+    )
 
 
 def _addresses(text: str) -> list[Address]:

@@ -18,7 +18,7 @@ Role = Literal["edit", "missing", "claim", "back"]
 # A figure is how many are meant, or how many the customer has or wants in the end.
 Kind = Literal["count", "total"]
 Reading = tuple[Kind, int]
-_ADJECTIVES = (WORDS["generic"] - WORDS["removes"] - WORDS["swaps"] - WORDS["bought"]).union(
+_ADJECTIVES = (WORDS["generic"] - WORDS["removes"] - WORDS["swaps"] - WORDS["bought"] - WORDS["wants"]).union(
     WORDS["larger"], WORDS["smaller"]
 )
 
@@ -102,10 +102,11 @@ class Counter:
         return "count" if self.is_answer else None
 
     def _kind_in_an_edit(self, phrase: Phrase, place: int, value: int, pick: Pick) -> Kind | None:
-        if _is_a_target(phrase, place):
+        if _is_a_target(phrase, place) or phrase.has("quantity"):
             return "total"
         if value > self.item.quantity:
-            return "total" if self.is_answer or (phrase.has("wants") and not phrase.says("only")) else None
+            is_wanted = phrase.has("wants") or (phrase.says("can", "could") and phrase.says("get", "have"))
+            return "total" if self.is_answer or (is_wanted and not phrase.says("only")) else None
         if phrase.is_request or phrase.says(f"{phrase.tokens[place]} of"):
             return "count"
         if phrase.has("wants"):
@@ -121,7 +122,8 @@ class Counter:
         """The three of "three instead of five", when five were ordered."""
         for wanted, ordered in pairwise(about) if self.role == "edit" else ():
             is_the_quantity = self.item.quantity in map(value_of, ordered.tokens[:3])
-            if ordered.link in ("instead", "rather") and is_the_quantity:
+            is_turned_down = ordered.link in ("instead", "rather") or ordered.tokens[0] == "not"
+            if is_turned_down and is_the_quantity:
                 return [("total", value) for _, value in self._figures(wanted)]
         return []
 

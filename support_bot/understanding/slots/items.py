@@ -25,7 +25,7 @@ def match_items(
     found = mentions(f"the {text}" if is_a_bare_size else text, items)
     wanted = meant(found)
     if wanted and len(items) > 1 and not is_answer:
-        wanted = [each for each in wanted if not _is_set_apart(each, role)]
+        wanted = _without_those_set_apart(wanted, role)
         if not wanted:
             return None
     spared = {item for each in found if each.is_spared and each not in wanted for item in each.items}
@@ -73,6 +73,21 @@ def _implied(
     if picked:
         return picked if len(picked) == 1 or len(rest) < len(items) else ()
     return rest if len(rest) == 1 and any(each.is_kept for each in found) else ()
+
+
+def _without_those_set_apart(wanted: Sequence[Mention], role: Role) -> list[Mention]:
+    """In "the lid wasn't there, only the pot and the stand", the stand came too."""
+    kept, is_apart = list[Mention](), False
+    for each in wanted:
+        continues_a_list = role == "missing" and each.phrase.link == "and" and each.is_only_a_name
+        follows_the_claim = role == "missing" and bool(kept) and each.phrase.tokens[0] in ("only", "just")
+        is_apart = (
+            (is_apart and continues_a_list)
+            or (follows_the_claim and each.is_only_a_name)
+            or _is_set_apart(each, role)
+        )
+        kept += [] if is_apart else [each]
+    return kept
 
 
 def _is_set_apart(mention: Mention, role: Role) -> bool:

@@ -7,7 +7,7 @@ from support_bot.domain.conversation import Utterance
 from support_bot.domain.orders import Item, Order, Product
 from support_bot.domain.slots import Pick, Slots, line_key
 from support_bot.understanding.facets import Facets
-from support_bot.understanding.slots.counts import Role
+from support_bot.understanding.slots.counts import Role, value_of
 from support_bot.understanding.slots.items import foreign_words, match_items
 from support_bot.understanding.slots.mentions import Mention, mentions
 from support_bot.understanding.slots.orders import typed_orders
@@ -36,7 +36,24 @@ def item_picks(
         picks = _named(said, flow, earlier, role, order, view, facets)
     if picks is None or (earlier and not picks):
         picks = slots.items
+    if said.slot in ("items", "variant") and _is_only_a_count(said, earlier, view):
+        return picks
     return picks and [_with_variant(pick, said, picks, order, view) for pick in picks]
+
+
+def _is_only_a_count(said: Utterance, earlier: list[Pick], view: View) -> bool:
+    """Whether it is a figure that answers "how many?", whatever sizes the item comes in."""
+    words = [word for word in tokens(said.text) if word not in WORDS["common"] or value_of(word)]
+    if not (earlier and len(words) == 1 and value_of(words[0])):
+        return False
+    was_asked_for_a_total = (
+        view.frame and speaks_of_quantity(view.frame.story) and _is_asked_what_to_change(view)
+    )
+    return said.slot == "items" or bool(was_asked_for_a_total)
+
+
+def speaks_of_quantity(text: str) -> bool:
+    return any(each.has("quantity") or each.says("how many") for each in phrases(text))
 
 
 def _says_more(said: Utterance, slots: Slots, view: View) -> bool:
@@ -59,11 +76,16 @@ def _recounted(
 ) -> list[Pick] | None:
     """Once the item is settled, the answer to an open question may still give its count."""
     lacks_a_count = said.slot == "remedy" and not earlier[0].count
-    was_asked_what_to_change = said.slot == "variant" and not (view.ask and view.ask.options)
+    was_asked_what_to_change = said.slot == "variant" and _is_asked_what_to_change(view)
     if len(earlier) > 1 or not (lacks_a_count or was_asked_what_to_change):
         return None
     settled = [item for item in order.items if line_key(item) == earlier[0].line]
     return match_items(said.text, settled, earlier, role=role, is_answer=False)
+
+
+def _is_asked_what_to_change(view: View) -> bool:
+    """That question takes a count as well as a variant, and so lists no options."""
+    return not (view.ask and view.ask.options)
 
 
 def _named(
@@ -137,7 +159,13 @@ def _with_variant(pick: Pick, said: Utterance, picks: Sequence[Pick], order: Ord
     variants, text = view.variants_of(item), _words_on_its_variant(item, said, picks, order)
     # A correction such as "no, in red" changes what was about to be sent.
     proposed = [each for each in variants if each.variant == pick.variant and said.slot == "confirm"]
-    wanted = match_variant(text, next(iter(proposed), current), variants, is_answer=said.slot == "variant")
+    is_answer = said.slot == "variant" and not (_is_asked_what_to_change(view) and pick.total)
+    wanted = match_variant(text, next(iter(proposed), current), variants, is_answer=is_answer)
+    is_taken_out = any(each.says("remove", "take out") or each.has("quantity") for each in phrases(text))
+    if proposed and order.status == "processing" and (wanted == current or (is_taken_out and not wanted)):
+        # It was never another variant that they wanted.
+        left = item.quantity - pick.count if is_taken_out and pick.count else None
+        return Pick(line=pick.line, count=pick.count, total=left if pick.total is None else pick.total)
     if not wanted or wanted == current or _names_another_product(text, wanted, order, view):
         return pick
     # "Two in red" may mean to swap two, or to have only two.

@@ -13,7 +13,9 @@ from support_bot.understanding.vocabulary import NUMBERS, SHADES, SPELLINGS, WOR
 
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 # Emails, amounts and order numbers hold figures that are no counts or sizes.
-_NOT_PROSE = re.compile(r"\S+@\S+|[$€£] ?\d[\d,.]*|#\s?\w+|\b[a-z]+-\d{3,}\b")
+_NOT_PROSE = re.compile(
+    r"\S+@\S+|[$€£] ?\d[\d,.]*|\b\d[\d,.]* ?(?:dollars?|bucks|euros?|quid)\b|#\s?\w+|\b[a-z]+-\d{3,}\b"
+)
 _CONTRACTION = re.compile(
     r"(?:(?<=ca)|(?<=wo))n['’]t\b|n['’]t\b|\b(?:do|does|did|is|was|are|were|ca|has|have)nt\b"
 )

@@ -16,6 +16,8 @@ _TINTS = {"light", "dark", "pale", "bright", "deep", "hot", "neon", "pastel"}
 _PLAIN = WORDS["common"] | WORDS["generic"] | WORDS["variant_cues"]
 # In a story, "small" is wanted only after one of these: "for a small", but not "it came up small".
 _BEFORE_A_SIZE = {"", "a", "an", "size", *WORDS["determiners"], *WORDS["variant_cues"]} - {"is", "up"}
+# Up to this, a figure without its unit is more likely a count than a measure.
+_LIKELY_COUNT = 12
 
 
 def match_variant(
@@ -27,6 +29,8 @@ def match_variant(
     sold = {word for each in alike.values() for word in tokens(each.variant)}
     said = [_wanted_words(phrase, current, sold, is_answer=is_answer) for phrase in clauses]
     said = [with_measures(with_shades(words, sold) if is_answer else words, own) for words in said]
+    if not is_answer:
+        said = [_without_bare_measures(words, [value for each in alike for value in each]) for words in said]
     wanted = _changes(said, own, list(reversed(alike)), is_answer=is_answer)
     # "Moss, or else grey" gives a second choice.
     has_second_choice = any(phrase.link in ("or", "otherwise") for phrase in clauses)
@@ -64,7 +68,11 @@ def _wanted_words(phrase: Phrase, current: Product, sold: set[str], *, is_answer
         counts_the_item = (
             singular(after) in name and not is_answer and before not in ("size", "a", *WORDS["determiners"])
         )
-        is_a_count = word.isdigit() and (after in ("of", "pair", "pairs") or counts_the_item)
+        is_a_count = word.isdigit() and (
+            after in ("of", "pair", "pairs")
+            or counts_the_item
+            or (phrase.has("quantity") and after not in sold and before != "size")
+        )
         is_asked_for = (
             is_answer or before in _BEFORE_A_SIZE | sold or singular(before) in name or value_of(before)
         )
@@ -76,6 +84,21 @@ def _wanted_words(phrase: Phrase, current: Product, sold: set[str], *, is_answer
         if not (is_a_count or is_a_complaint):
             kept.append(str(NUMBERS.get(word, word)) if is_a_size else word)
     return kept
+
+
+def _without_bare_measures(words: list[str], sold: Sequence[Value]) -> list[str]:
+    """The 2 of "2 bags" is not the 2 lb bag. That of "2 lb" and of "the 2" is."""
+    measures = {value for value in sold if unit_of(value)}
+    plain = {word for value in sold if value not in measures for word in value}
+    figures = {figure for figure, _ in measures if 0 < value_of(figure) <= _LIKELY_COUNT} - plain
+    return [
+        word
+        for before, word, after in in_context(words)
+        if word not in figures
+        or (word, singular(after)) in measures
+        or after in WORDS["units"]
+        or before in ("a", "an", "size", "the")
+    ]
 
 
 def _changes(
