@@ -27,6 +27,7 @@ _OTHER_FIGURES = re.compile(
     re.I,
 )
 _ZIP = re.compile(r"(?<![\w#-])(?<!order )(?<!number )(?<!\bon )(?<!\bfor )\d{5}(?:-\d{4})?\b", re.I)
+_ANOTHER_COUNT = re.compile(r"\b\d\d?,? (?:not|instead of) \d\d?\b", re.I)
 # As in "the 2500 sheet pack".
 _A_PRODUCTS_FIGURE = re.compile(r"\b(?:the|an?) \d+ (?!order|one\b)(?=[a-z])", re.I)
 _CODE = re.compile(
@@ -116,7 +117,7 @@ def find_amount(text: str) -> Decimal | None:
 
 def is_bare(text: str) -> bool:
     """Whether a message is only an order number, a way to reach the customer, or a figure."""
-    if len(text) > 200 or not re.search(r"[\d@]", text):
+    if len(text) > 200 or not re.search(r"[\d@]", text) or _ANOTHER_COUNT.search(text):
         return False
     rest = re.findall(r"[^\W\d]+", re.sub(r"[\w#-]*\d[\w-]*", " ", _EMAIL.sub(" ", text.lower())))
     return _AROUND_A_DETAIL.issuperset(rest)

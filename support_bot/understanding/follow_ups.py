@@ -84,7 +84,9 @@ def _by_act(message: Message, view: View, confirmed: list[Action]) -> Command | 
     acts += ["pay"] if unpaid else []
     acts += ["checking"] if view.memory.orders and view.memory.last_exchange else []
     act, last = message.act(*acts), view.memory.last
-    follows_a_ticket = view.ticket and last and last.agent == "escalation"
+    # A report of harm or fraud needs looking into, whether or not the customer still asks for that.
+    is_routine = view.ticket and view.ticket.priority in ("low", "medium")
+    follows_a_ticket = is_routine and last and last.agent == "escalation"
     if follows_a_ticket and not confirmed and (act == "drop" or (not message.requests and message.gives_up)):
         return Start("withdraw_ticket", message.text)
     match act or ("closing" if _acknowledges(message, view) else ""):

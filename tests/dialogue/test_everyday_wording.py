@@ -46,6 +46,7 @@ def desk(clock, warmed):
     [
         ["I only meant to order 2 bags not 3"],
         ["change the quantity to 2"],
+        ["2 instead of 3 please"],
         ["remove 1 bag from the order"],
         ["I need to change my order", "quantity 2"],
         ["I need to change my order", "2"],
@@ -204,3 +205,19 @@ def test_a_new_address_for_a_shipped_order_is_offered_a_person(talk):
 @pytest.mark.parametrize("who", [None, "tea"])
 def test_wanting_a_product_gets_its_price(talk, who):
     assert "$30.00" in talk("I want a teapot", who=who).reply
+
+
+def test_what_is_fine_and_kept_is_left_out_of_the_return(talk):
+    reply = talk("I want to return everything", "the mugs are fine, I'll keep them", who="tea")
+    assert terms(reply) == ("return", {"TEAPOT": 1, "COASTER": 1})
+
+
+def test_never_mind_does_not_withdraw_a_report_of_harm(talk, inbox):
+    talk("my kettle caught fire", "never mind", who="kettle")
+    (ticket,) = inbox.queue().tickets
+    assert "no_longer_needed" not in ticket.summary
+
+
+def test_asking_what_is_left_to_do_gets_the_state_of_the_request(talk):
+    reply = talk("I'd like to send the kettle back", "yes", "thanks! is that everything?", who="kettle")
+    assert "Your return from 1001" in reply.reply

@@ -47,6 +47,9 @@ def mentions(text: str, items: Sequence[Item]) -> list[Mention]:
         if after.phrase.link == "and" and after.items and here.is_only_a_name:
             here.is_sound, here.is_kept = after.is_sound, after.phrase.has("stays")
     for before, here in pairwise(found):
+        # "The mugs are fine, I'll keep them" keeps the mugs.
+        keeps_those = here.phrase.has("keeps") and here.is_kept and here.phrase.says("it", "them", "those")
+        before.is_kept = before.is_kept or (before.is_sound and keeps_those and not here.items)
         # "Keep the mugs and the coaster" keeps both.
         continues_a_list = before.is_kept and here.phrase.link in ("and", "or") and here.is_only_a_name
         here.is_kept = here.is_kept or continues_a_list or _is_what_is_left(before, here)
