@@ -18,6 +18,7 @@ from support_bot.understanding.openers import commands_for, means_as_well, quest
 from support_bot.understanding.parts import is_question, split
 from support_bot.understanding.rerouting import FAIRLY_SURE, SURE
 from support_bot.understanding.slots.items import named_items
+from support_bot.understanding.slots.mentions import mentions
 from support_bot.understanding.slots.orders import typed_orders
 from support_bot.understanding.slots.picks import speaks_of_quantity
 from support_bot.understanding.slots.reasons import hints_at_a_fault, match_remedy
@@ -72,7 +73,7 @@ def _about_a_slot(message: Message, view: View, frame: Frame) -> list[Command]:
     if (
         not is_grave
         and message.gives_up
-        and not _names_an_item(message, view, frame)
+        and not _mentions_an_item(message, view, frame)
         and view.asked != "contact"
     ):
         return [Answer("drop")]
@@ -130,6 +131,12 @@ def _is_another_reason(message: Message, view: View, frame: Frame) -> bool:
 def _names_an_item(message: Message, view: View, frame: Frame) -> bool:
     order = view.order(frame.slots.order)
     return bool(order and named_items(message.text, order.items))
+
+
+def _mentions_an_item(message: Message, view: View, frame: Frame) -> bool:
+    """Even one that is to be kept."""
+    order = view.order(frame.slots.order)
+    return bool(order and any(each.items for each in mentions(message.text, order.items)))
 
 
 def _unclear(message: Message) -> list[Command]:
