@@ -31,7 +31,7 @@ _FACTUAL = re.compile(r"\b(?:what|which|how (?!do|can)|does|is (?:it|this)|will 
 def reconsidered(message: Message, view: View) -> list[Detected]:
     """The requests. One that seems general, or that is in doubt, may be about the customer's own order."""
     requests, text = message.requests, message.text
-    if _asks_about_a_product(message, view) or _goes_on_shopping(message, view):
+    if _asks_about_the_page(message, view) or _goes_on_shopping(message, view):
         return [Detected("question", CLEAR, text, 1.0)]
     upset = [each for each in requests if each.intent == "upset"]
     intents = {each.intent for each in requests} - {"upset"}
@@ -129,14 +129,12 @@ def names_own_item(text: str, view: View) -> bool:
     return bool(named_items(text, [item for order in view.orders for item in order.items]))
 
 
-def _asks_about_a_product(message: Message, view: View) -> bool:
-    """With a product in view, "is there a bigger size?" is a question, though it sounds like an exchange."""
-    last = view.memory.last
-    was_just_told = view.memory.products and last and last.flow in QUESTIONS
+def _asks_about_the_page(message: Message, view: View) -> bool:
+    """On a product's page, "is there a bigger size?" is a question, though it sounds like an exchange."""
     others = [each for each in message.requests if each.intent not in (*QUESTIONS, "troubleshooting")]
     text = message.text
     return bool(
-        (view.memory.page or was_just_told)
+        view.memory.page
         and message.is_question
         and others
         and all(each.intent in _AFTER_A_SALE and each.confidence < SURE for each in others)
