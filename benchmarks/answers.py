@@ -1,6 +1,6 @@
 """Real shoppers' questions through whole turns, with or without a model: right, wrong or declined.
 
-python benchmarks/answers.py DATA_FOLDER [--tuning] [--every N] [--model] [--answers FILE]
+python benchmarks/answers.py DATA_FOLDER [--only SET] [--tuning] [--every N] [--model] [--answers FILE]
 """
 
 import argparse
@@ -15,9 +15,11 @@ from products import hetpqa, quotes
 from support_bot import Desk, Shop
 from support_bot.domain.records import Reply
 from support_bot.llm.model import Model
+from support_bot.understanding.intents import QUESTIONS, SOCIAL
 
 # The reply, whether the shop has an answer, and whether the reply gives it.
 Marked = tuple[Reply, bool, bool]
+_ANSWERING = {*QUESTIONS, *SOCIAL, "troubleshooting", "clarify", "nothing_pending"}
 
 
 def on_products(data: Path, is_test: bool, every: int, model: Model | None) -> Iterator[Marked]:
@@ -41,9 +43,13 @@ def on_articles(data: Path, is_test: bool, every: int, model: Model | None) -> I
         yield reply, case.article is not None, case.article is not None and first == titles[case.article]
 
 
+SETS = {"hetPQA": on_products, "HINT3": on_articles}
+
+
 def report(name: str, marked: Iterator[Marked]) -> None:
     count: Counter[str] = Counter()
     for reply, is_answerable, is_right in marked:
+        count.update(flows=is_answerable and not reply.sources and not set(reply.intents) <= _ANSWERING)
         count.update(calls=reply.model_calls, faults=bool(reply.notes))
         if is_answerable:
             count.update(answerable=1, right=is_right, wrong=bool(reply.sources) and not is_right)
@@ -52,7 +58,8 @@ def report(name: str, marked: Iterator[Marked]) -> None:
     answerable, others = count["answerable"], count["others"]
     print(
         f"{name}: of {answerable} with an answer, {count['right'] / answerable:.1%} right and "
-        f"{count['wrong'] / answerable:.1%} wrong. Of {others} without, {count['declined']} declined. "
+        f"{count['wrong'] / answerable:.1%} wrong, and {count['flows'] / answerable:.1%} went to an order's "
+        f"flow or a person. Of {others} without, {count['declined']} declined. "
         f"{count['calls']} model calls, and {count['faults']} turns with a note of a fault.",
         flush=True,
     )
@@ -61,13 +68,14 @@ def report(name: str, marked: Iterator[Marked]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds hetpqa/ and hint3/")
+    parser.add_argument("--only", choices=SETS)
     parser.add_argument("--tuning", action="store_true", help="use the rows that are for tuning")
     parser.add_argument("--every", type=int, default=1, help="ask only every nth question")
     add_model_options(parser)
     options = parser.parse_args()
     with chosen_model(options, Shop.open()) as model:
-        for name, ask in (("hetPQA", on_products), ("HINT3", on_articles)):
-            report(name, ask(options.data, not options.tuning, options.every, model))
+        for name in [options.only] if options.only else SETS:
+            report(name, SETS[name](options.data, not options.tuning, options.every, model))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Throwaway records over the shop's own, so that a ticket sees the real ledger and cannot touch it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from operator import add
 
 from sqlalchemy import Connection
 
@@ -48,9 +49,9 @@ class _Overlay(Records):
         super().__init__(connection)
         self._real = real
 
-    def ledger(self, order: Order) -> list[Action]:
+    def ledgers(self, orders: Sequence[Order]) -> list[list[Action]]:
         with self._real.reading() as real:
-            return real.ledger(order) + super().ledger(order)
+            return list(map(add, real.ledgers(orders), super().ledgers(orders)))
 
     def binding_of(self, customer: str | None) -> list[Action]:
         with self._real.reading() as real:
