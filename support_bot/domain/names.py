@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _FILLER = frozenset(
     """a about all an and any are at available back be buy can cost did do does for from get got have how i
@@ -23,6 +24,7 @@ def made_plain(text: str, names: Iterable[str]) -> str:
     return re.sub(r"\bitem(?: item\b)+", "item", marked)
 
 
+@lru_cache(maxsize=4096)
 def singular(word: str) -> str:
     """Both forms of a word get the same stem, which need not be a word."""
     return re.sub(r"(?<=\w{3})(?:ies|ie|y|es|e|(?<!s)s)$", "", word)

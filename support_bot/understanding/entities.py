@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from support_bot.understanding.slots.addresses import NAMES_A_POSTCODE, match_address
 from support_bot.understanding.vocabulary import WORDS
@@ -69,6 +70,8 @@ def find_reference(text: str) -> str:
     return found[0].upper() if found else ""
 
 
+# Several readers ask for the same message.
+@lru_cache(maxsize=128)
 def without_other_figures(text: str) -> str:
     """Leaves out emails, addresses, amounts, dates and measures, none of which is an order number."""
     address = match_address(text, None)

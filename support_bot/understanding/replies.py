@@ -14,14 +14,15 @@ from support_bot.understanding.intents import ACTING, GRAVE, QUESTIONS
 from support_bot.understanding.judge import CLEAR
 from support_bot.understanding.message import Message
 from support_bot.understanding.offers import BRIEF, about_an_offer
-from support_bot.understanding.openers import commands_for, means_as_well, question, starts
+from support_bot.understanding.openers import commands_for, means_as_well, question
 from support_bot.understanding.parts import is_question, split
 from support_bot.understanding.rerouting import FAIRLY_SURE, SURE
 from support_bot.understanding.slots.items import named_items
 from support_bot.understanding.slots.mentions import mentions
 from support_bot.understanding.slots.orders import typed_orders
 from support_bot.understanding.slots.picks import speaks_of_quantity
-from support_bot.understanding.slots.reasons import hints_at_a_fault, match_remedy
+from support_bot.understanding.slots.reasons import hints_at_a_fault
+from support_bot.understanding.troubleshooting import about_a_step
 from support_bot.understanding.view import View
 
 # By flow, the intents that only say more about the same request.
@@ -53,7 +54,7 @@ def read_reply(message: Message, view: View, frame: Frame) -> list[Command]:
         "person": about_an_offer,
         "clarify": about_an_offer,
         "product": _about_a_product,
-        "helped": _about_a_step,
+        "helped": about_a_step,
     }
     commands = readers.get(view.asked, _about_a_slot)(message, view, frame)
     if commands or view.asked not in ("person", "clarify"):
@@ -278,34 +279,6 @@ def _by_act(act: str, view: View, frame: Frame) -> Command | None:
         "closing": Answer("leave"),
     }
     return answers.get(act)
-
-
-def _about_a_step(message: Message, view: View, frame: Frame) -> list[Command]:
-    if match_remedy(message.text, message.facets, is_answer=False):
-        # They have had enough of trying to fix it.
-        return [*starts(Detected("refund", SURE, f"{frame.slots.fault}. {message.text}", 1.0), message, view)]
-    act = message.act("worked", "failed", "tried", "will_try", "wait", "drop", "closing")
-    about_the_fault = ("troubleshooting", "not_helpful", "dispute", "upset")
-    others = [
-        each for each in message.requests if each.intent not in about_the_fault and each.confidence > CLEAR
-    ]
-    rest = commands_for(others, message, view) if not act or len(message.requests) > 1 else []
-    act = act or next((each for each in ("failed", "worked") if message.has_clause(each)), "")
-    if act == "worked" or (
-        act in ("", "closing") and not rest and consent.beside_a_yes(message.text) is not None
-    ):
-        return [SetSlots({"helped": True}), *rest]
-    if rest or (message.is_question and not act):
-        return rest
-    if act:
-        answers: dict[str, Command] = {
-            "failed": SetSlots({"helped": False}),
-            "tried": Answer("unclear"),
-            "drop": Answer("drop"),
-        }
-        return [answers.get(act) or Answer("wait")]
-    # More detail can show that the steps are the wrong ones.
-    return [SetSlots({"query": message.text}) if message.requests else Answer("unclear")]
 
 
 def _free_text(message: Message, view: View, others: list[Detected]) -> list[Command]:

@@ -132,14 +132,9 @@ def names_own_item(text: str, view: View) -> bool:
 def _asks_about_the_page(message: Message, view: View) -> bool:
     """On a product's page, "is there a bigger size?" is a question, though it sounds like an exchange."""
     others = [each for each in message.requests if each.intent not in (*QUESTIONS, "troubleshooting")]
-    text = message.text
+    is_doubtful = others and all(each.intent in _AFTER_A_SALE and each.confidence < SURE for each in others)
     return bool(
-        view.memory.page
-        and message.is_question
-        and others
-        and all(each.intent in _AFTER_A_SALE and each.confidence < SURE for each in others)
-        and not (view.memory.orders or OWN_GOODS.search(text) or typed_orders(text, view))
-        and not names_own_item(" ".join([text, *view.memory.products]), view)
+        view.memory.page and message.is_question and is_doubtful and _is_before_a_sale(message.text, view)
     )
 
 
@@ -152,16 +147,22 @@ def _goes_on_shopping(message: Message, view: View) -> bool:
         or (each.intent == "thanks" and message.is_question)
         for each in others
     )
-    if not is_doubtful or view.memory.orders or OWN_GOODS.search(text) or typed_orders(text, view):
-        return False
     is_browsing = bool(last and last.flow in QUESTIONS and view.memory.products)
     is_unread = not message.requests and (message.is_question or not message.is_bare)
-    if not (is_unread or (is_browsing and others)):
-        return False
-    if names_own_item(" ".join([text, *view.memory.products]), view):
+    if not (is_doubtful and (is_unread or (is_browsing and others)) and _is_before_a_sale(text, view)):
         return False
     answer = view.catalogue.answer(text, view.memory.products)
     return bool(answer and answer.products and (is_browsing or not answer.is_declined))
+
+
+def _is_before_a_sale(text: str, view: View) -> bool:
+    """Whether nothing that has been said points to an order of the customer's."""
+    return not (
+        view.memory.orders
+        or OWN_GOODS.search(text)
+        or typed_orders(text, view)
+        or names_own_item(" ".join([text, *view.memory.products]), view)
+    )
 
 
 def _fit_needed(request: Detected, view: View) -> float | None:
