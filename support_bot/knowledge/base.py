@@ -102,6 +102,10 @@ class KnowledgeBase:
         """The likeliest answers, best first, however unlikely. Each is ready to send."""
         return self._fresh(among, lambda search: islice(search.candidates(printable(query)), most))
 
+    def is_for_elsewhere(self, quote: str, query: str) -> bool:
+        """Whether words quoted from an article give terms of delivery for another place than the query's."""
+        return self._search(self._current(), ()).is_for_elsewhere(quote, printable(query))
+
     def _fresh(self, among: Collection[str], find: Callable[[Search], Iterable[Hit | None]]) -> list[Hit]:
         """Searches again if a hit's file has just changed, so that withdrawn words are never quoted."""
         hits = list(filter(None, find(self._search(self._current(), among))))

@@ -10,6 +10,7 @@ from support_bot.knowledge.entries import HEADING, WHOLE, Entry
 from support_bot.knowledge.gist import THEMELESS
 from support_bot.knowledge.index import Index, is_among
 from support_bot.knowledge.question import Question
+from support_bot.knowledge.terms import NARROW_SUBJECTS
 
 RIVALS, RIDGE = 9, 0.5
 # Headings this near are one question published twice, and not two to choose between.
@@ -21,6 +22,8 @@ SAME_THEME = 0.8
 # In a shop, a question whose themes score less than this is about something else, and they count for less.
 FAINT_THEME = 0.7
 _SPECIAL = frozenset(("#abroad", "#express"))
+_MEASURES = frozenset(("#cost", "#duration"))
+_NARROW = frozenset(f"#{subject}" for subject in NARROW_SUBJECTS)
 
 
 class Evidence(NamedTuple):
@@ -74,6 +77,7 @@ def weigh(
     entries = index.nearest(question.vector, themes, among)
     asked = {f"#{subject}": named for subject, named in question.subjects.items()}
     narrow = {f"#{subject}" for subject in question.narrow}
+    matters = asked.keys() - _MEASURES
     # Each word, with every term that would cover it.
     covers = [(index.rarity(word), question.terms_for(word)) for word in sorted(question.stems)]
     if earlier := question.earlier:
@@ -99,6 +103,9 @@ def weigh(
         }
         if narrow:
             is_beside_the_point = narrow <= missing and gist[0] <= SAME_THEME
+        elif matters and matters <= missing and _NARROW & entry.heading_terms:
+            # A passage on one narrow subject, such as wholesale, does not answer a question on another.
+            is_beside_the_point = True
         else:
             is_beside_the_point = question.is_vague and not question.stems <= entry.heading_terms
         if strict and is_beside_the_point and cosines[0] < PARAPHRASE and id(entry) not in favoured:

@@ -38,6 +38,11 @@ def destinations_in(text: str) -> frozenset[Place]:
     return frozenset([place for before, _, place in mentions if before == "to"] or [m[-1] for m in mentions])
 
 
+def destination_names(text: str) -> list[str]:
+    places = destinations_in(text)
+    return list(dict.fromkeys(name.title() for _, name, place in _mentions(text) if place in places))
+
+
 def place_stems(text: str) -> set[str]:
     return stems(" ".join(name for _, name, _ in _mentions(text)))
 

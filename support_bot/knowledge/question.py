@@ -12,7 +12,7 @@ from support_bot.encoder import Encoder, Vectors, unit
 from support_bot.knowledge.claims import bare_claim
 from support_bot.knowledge.gist import Gist, gist_reader
 from support_bot.knowledge.index import Index
-from support_bot.knowledge.places import Place, destinations_in, place_stems
+from support_bot.knowledge.places import Place, destination_names, destinations_in, place_stems, places_in
 from support_bot.knowledge.sentences import ADDRESS, AMOUNT, PERIOD, PRICE
 from support_bot.knowledge.terms import (
     FILLER,
@@ -50,6 +50,8 @@ _ELLIPTIC = re.compile(
 _MEASURES = ("cost", "duration")
 # Subjects that narrow the last question, where any other replaces it.
 _DETAILS = {*_MEASURES, "abroad", "express"}
+# The refund policy answers "a refund or store credit?" and "am I refunded when it's back?" without these.
+_PART_OF_A_REFUND = frozenset(("store_credit", "restock"))
 _POINTS_BACK = frozenset(["it", "that", "this", "they", "them", "those", "these", "there", "one"])
 _CASE_WORDS = stems(
     "order number reference request ticket case query enquiry inquiry complaint issue problem question "
@@ -100,7 +102,8 @@ class Question:
     @property
     def narrow(self) -> frozenset[str]:
         """The subjects of which an answer must name one."""
-        return NARROW_SUBJECTS.intersection(self.subjects) or self.claimed
+        named = NARROW_SUBJECTS.intersection(self.subjects)
+        return (named - _PART_OF_A_REFUND if "refund" in self.subjects else named) or self.claimed
 
     @property
     def is_vague(self) -> bool:
@@ -126,13 +129,15 @@ def readings(query: str, previous: str, index: Index, encoder: Encoder) -> Itera
         yield [_continued(read(query), read(previous), is_condition="if" in words(query)[:4])]
         if not _own_words(query):
             return
+    query = _with_destination(query, previous)
     parts = [part for part in _parts(query) if stems(part)]
     if len(parts) > 1:
         asking = [part for part in parts if _ASKS.search(part)] or parts
         # Read alone, "and how long does it take?" would lose what it is about.
         asking = [part for part in asking if not _leans_on_context(part)] or asking
         whole = read(query)
-        yield [whole, *(replace(read(part), story=whole.terms) for part in asking[-MOST_PARTS:])]
+        own = map(read, asking[-MOST_PARTS:])
+        yield [whole, *(replace(each, story=whole.terms, places=each.places or whole.places) for each in own)]
     elif parts or _ASKS.search(query):
         yield [read(query)]
     claim = bare_claim(query[-LONGEST_PART:])
@@ -152,6 +157,15 @@ def within_a_return(query: str) -> str:
     if "shipping" in subjects and subjects <= {"shipping", "cost", "payment"} and not destinations_in(query):
         return f"{query.rstrip('?!. ')} for a return?"
     return query
+
+
+def _with_destination(query: str, previous: str) -> str:
+    """A further question on delivery is about the place that the last one named."""
+    subjects = subjects_in(query).keys()
+    is_on_delivery = "shipping" in subjects and subjects <= {"shipping", *_MEASURES}
+    if not is_on_delivery or places_in(query) or not (names := destination_names(previous)):
+        return query
+    return f"{query.rstrip('?!. ')} to {' and '.join(names)}?"
 
 
 def _parts(query: str) -> Iterator[str]:

@@ -93,6 +93,17 @@ def ranked(
     return sorted(found, key=lambda each: -each.strength)
 
 
+def with_literal_first(found: list[Ranked]) -> list[Ranked]:
+    """If the leader has none of the question's words, the only passage that has them all takes its place."""
+    literal = [each for each in found if each.evidence.words == 1]
+    if len(literal) != 1 or found[0].evidence.words or found[0].gain:
+        return found
+    leader, holder = found[0], literal[0]
+    if holder.evidence.similarity <= leader.evidence.similarity:
+        return found
+    return [holder._replace(strength=leader.strength), *(each for each in found[1:] if each is not holder)]
+
+
 def confidence(found: list[Ranked]) -> float:
     """The first passage answers if this is above the threshold."""
     best = found[0]

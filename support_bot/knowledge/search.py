@@ -13,6 +13,7 @@ from support_bot.knowledge.entries import Entry
 from support_bot.knowledge.evidence import weigh
 from support_bot.knowledge.index import Index
 from support_bot.knowledge.lessons import Lessons
+from support_bot.knowledge.places import destinations_in
 from support_bot.knowledge.question import Question, points_back, readings
 from support_bot.knowledge.ranking import (
     Ranked,
@@ -22,6 +23,7 @@ from support_bot.knowledge.ranking import (
     is_related,
     ranked,
     scale_for,
+    with_literal_first,
 )
 from support_bot.knowledge.regions import Region, region_of
 
@@ -85,6 +87,15 @@ class Search:
                 said += hit.passage
                 yield hit
 
+    def is_for_elsewhere(self, quote: str, query: str) -> bool:
+        """Whether it has a sentence on delivery that does not hold where the query wants a parcel to go."""
+        if not (places := destinations_in(query)):
+            return False
+        entries = (entry for article in self._index.by_article.values() for entry in article)
+        sentences = [each for entry in entries if _DELIVERY & entry.terms for each in entry.passage.sentences]
+        region = region_of(places, sentences, self._index.home)
+        return any(each.text in quote and not region.has_rate(each) for each in sentences)
+
     def sentence_options(self, asked: Question, found: list[Ranked]) -> tuple[list[Option], Region]:
         """The sentences that could answer, best first, if the first of `found` is on the subject."""
         leader = found[0].entry
@@ -105,7 +116,7 @@ class Search:
     def _ranked(self, asked: Question, strict: bool = True) -> list[Ranked]:
         advice = self._lessons.advice(asked.text, asked.vector)
         weighed = weigh(asked, self._index, self._among, advice.favoured, strict)
-        return ranked(weighed, self._scale.weights, advice.gain)
+        return with_literal_first(ranked(weighed, self._scale.weights, advice.gain))
 
     def _region(self, asked: Question, found: list[Ranked]) -> Region:
         articles = dict.fromkeys(each.entry.article for each in found if _DELIVERY & each.entry.terms)

@@ -52,6 +52,15 @@ class Advisor:
         # Once one of several products is settled, the customer is not asked about the next.
         return joined(told) if (told := [each for each in found if not each.needs_product]) else found[0]
 
+    def in_place_of_alert(self, question: Question) -> ProductAnswer:
+        """Its stock and when more is due, for the variant that this question or else the last one named."""
+        listing = question.listings[0]
+        choice = choose(listing.variants, question.plain)
+        if not choice.is_specific and question.previous and listing in question.previous.listings:
+            choice = choose(listing.variants, question.previous.plain)
+        answer = self.stock.tell(listing, choice, asks_when=True)
+        return replace(answer, text=f"{self.say('products.no_alerts')} {answer.text}")
+
     def _about(self, listings: Sequence[Listing], question: Question, about_stock: bool) -> ProductAnswer:
         choices = {each: choose(each.variants, question.plain) for each in listings[:MOST_EXAMINED]}
         if len(listings) <= MOST_EXAMINED:
@@ -64,7 +73,7 @@ class Advisor:
 
     def _about_one(self, listing: Listing, choice: Choice, question: Question) -> ProductAnswer:
         """Asked how it comes, its options are the answer, after anything that its own page says."""
-        if question.kind and question.says("need"):
+        if (question.kind and question.says("need")) or question.is_bare_request:
             return self.browser.among([listing], question)
         told, line = self.facts.tell(listing, question.plain), question.line
         if len(listing.variants) == 1 or not says(line, "form") or aspects(line, "asks") - _OF_OPTIONS:

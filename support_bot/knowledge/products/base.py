@@ -23,7 +23,7 @@ from support_bot.knowledge.products.reading import read
 from support_bot.knowledge.products.scope import is_plainly_elsewhere, sounds_elsewhere
 from support_bot.knowledge.products.searching import Searcher
 from support_bot.knowledge.products.stock import StockTeller
-from support_bot.knowledge.products.words import aspects, says, terms
+from support_bot.knowledge.products.words import aspects, says, stems, terms
 
 # Only this much of a message is read, and of the products that one word fits, only this many are given.
 LONGEST_QUESTION, MOST_NAMED = 2000, 50
@@ -78,11 +78,15 @@ class ProductKnowledge:
         advisor = self._advisor()
         answers: list[ProductAnswer] = []
         rest = []
+        is_sent_elsewhere = False
         for part in self._parts(question, previous, focus, advisor.catalogue):
             answer = self._answer_part(part, advisor, about_stock)
             if answer and answer.needs_product and not answers:
                 return answer
-            if answer and not answer.needs_product:
+            if answer and self._is_for_elsewhere(answer, question):
+                is_sent_elsewhere = True
+                rest.append(part.text)
+            elif answer and not answer.needs_product:
                 is_sequel = any(each.products == answer.products and not each.is_declined for each in answers)
                 answers.append(advisor.facts.as_sequel(answer) if is_sequel else answer)
             else:
@@ -92,7 +96,8 @@ class ProductKnowledge:
             return None if rest else joined(answers)
         if len(told) < len(answers):
             told.append(ProductAnswer(self._say("products.unknown_rest"), is_quoted=True))
-        return replace(joined(told), rest=" ".join(rest))
+        # The place may be named in any part of the message.
+        return replace(joined(told), rest=question if is_sent_elsewhere else " ".join(rest))
 
     def candidates(self, question: str, focus: Sequence[str] = (), most: int = 6) -> list[ProductAnswer]:
         """The sentences about the product that come nearest to answering, best first, however far that is."""
@@ -109,7 +114,8 @@ class ProductKnowledge:
             for listing in asked.listings
             for score, fact in advisor.facts.ranked(listing, asked.plain)
         ]
-        return list(dict.fromkeys(answer for _, answer in sorted(scored, key=lambda pair: -pair[0])))[:most]
+        best = dict.fromkeys(answer for _, answer in sorted(scored, key=lambda pair: -pair[0]))
+        return [each for each in best if not self._is_for_elsewhere(each, question)][:most]
 
     def _parts(
         self, message: str, previous: str, focus: Sequence[str], catalogue: Catalogue
@@ -121,18 +127,30 @@ class ProductKnowledge:
             listings = question.listings if question.mentions else listings
 
     def _answer_part(self, question: Question, advisor: Advisor, about_stock: bool) -> ProductAnswer | None:
-        answer = None if is_plainly_elsewhere(question) else advisor.answer(question, about_stock)
+        if is_plainly_elsewhere(question):
+            return None
+        if question.wants_alert:
+            # An article may tell how to sign up for one.
+            return None if self._has_article(question.line) else advisor.in_place_of_alert(question)
+        answer = advisor.answer(question, about_stock)
         if not answer or (answer.is_declined and self._is_for_articles(question, advisor)):
             return None
         if (answer.is_generic or answer.is_declined) and self._has_article_on(
             question, advisor, CLOSE_ARTICLE
         ):
             return None
+        if answer.is_generic and self._has_article_on_all(question):
+            return None
         # Nothing but a product, a variant and the words of shopping, or else a comparison.
         is_plain = not question.leftovers or (question.says("compare") and len(answer.products) > 1)
         is_doubtful = answer.is_declined or says(question.line, "doubtful")
         is_sure = (answer.sources or is_plain) and not is_doubtful
         return answer if is_sure or not sounds_elsewhere(question, self._encoder) else None
+
+    def _is_for_elsewhere(self, answer: ProductAnswer, message: str) -> bool:
+        return bool(answer.sources) and self._articles.is_for_elsewhere(
+            answer.text, message[:LONGEST_QUESTION]
+        )
 
     def _is_for_articles(self, question: Question, advisor: Advisor) -> bool:
         """Whether a question that no page answers is left to the articles, and not declined here."""
@@ -155,6 +173,15 @@ class ProductKnowledge:
             and not question.own_words.isdisjoint(terms(f"{hit.heading} {hit.passage}"))
             and all(advisor.facts.library.may_answer(hit, each) for each in question.listings[:MOST_COMPARED])
         )
+
+    def _has_article_on_all(self, question: Question) -> bool:
+        """Whether it names several kinds of product, asks for no choice, and one passage names them all."""
+        if len(question.mentions) < 2 or question.wants_advice or question.says("price", "stock"):
+            return False
+        hit = self._articles.search(question.text)
+        return hit is not None and {each.words[-1].stem for each in question.mentions} <= {
+            *stems(hit.passage)
+        }
 
     def _has_article(self, question: str) -> bool:
         return self._articles.search(question) is not None

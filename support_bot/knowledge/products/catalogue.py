@@ -128,6 +128,9 @@ class Catalogue:
                 self.by_word[word].update(members)
             for noun in set(map(noun_of, re.split(r"[>/,&]| and ", category))) - unclear - {""}:
                 self.by_noun[noun].update(members)
+            # "Kit" is a kind of product only where the shop files some under it.
+            if len(words := stems(category)) == 1 and words[0] in _NOT_A_KIND:
+                self.by_noun[words[0]].update(members)
 
     def _add(self, listing: Listing) -> None:
         words = stems(listing.name)

@@ -104,7 +104,9 @@ class FactTeller:
             facts = [each for each in quote.facts if not _is_of_other_variant(each, question, listing)]
             if facts and not (own and own.evidence.similarity >= quote.evidence.similarity):
                 return facts
-        return own.facts if own and (own.evidence.tells or not is_strict) else []
+        if own and (own.evidence.tells or not is_strict):
+            return own.facts
+        return _opening(own_facts(listing)) if says(question, "inside") and not is_strict else []
 
     def _charted(self, listing: Listing) -> Iterator[Section]:
         """Where its size chart may be, likeliest first."""

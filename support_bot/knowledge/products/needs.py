@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from support_bot.domain.names import singular
 from support_bot.knowledge.products.catalogue import Listing
-from support_bot.knowledge.products.spelling import synonyms_of, with_one_name_per_quality
+from support_bot.knowledge.products.spelling import qualities_in, synonyms_of, with_one_name_per_quality
 from support_bot.knowledge.products.variants import SIZES, choose, key, sized
 from support_bot.knowledge.products.words import (
     WORDS,
@@ -99,10 +99,13 @@ class Need:
     # They want a product without it.
     is_unwanted: bool = False
     figure: Span | None = None
+    # The customer's own words, where the label is another name for them.
+    said: str = ""
 
     @property
     def wording(self) -> str:
-        return f"no {self.label}" if self.is_unwanted else self.label
+        words = self.said or self.label
+        return f"no {words}" if self.is_unwanted else words
 
     def verdict(self, page: Page) -> bool | None:
         """Whether the page meets the need, or None if it does not say."""
@@ -149,12 +152,17 @@ def needs_in(question: str) -> list[Need]:
     # A number with no unit is a quantity to buy.
     figures = [Need(each.written, figure=each) for each in _spans(text) if each.unit not in FILLER]
     text = _RANGE.sub(" ", _with_plain_figures(text))
+    said = qualities_in(text)
     text = with_one_name_per_quality(_FREE_OF.sub(r"without \1", text))
     unwanted = _UNWANTED.findall(text)
     asked = beyond_shopping(text) - terms(" ".join(WORDS["chatter"]))
     words = [word for word in content_words(text) if stem(word) in asked or word in WORDS["colour"]]
     return [
-        *(Need(word, singular(word), word in unwanted) for word in words if key(word)[0] not in SIZES),
+        *(
+            Need(word, singular(word), word in unwanted, said=said.get(word, ""))
+            for word in words
+            if key(word)[0] not in SIZES
+        ),
         *(Need(size, singular(size)) for size in sizes),
         *figures,
     ]

@@ -15,6 +15,7 @@ from support_bot.knowledge.products.words import beyond_shopping, says, stems, t
 MOST_EXAMINED = 30
 
 _IN_OPTION = re.compile(r"\b(?:it|them|come|comes|available) in (\w+)", re.IGNORECASE)
+_WANTED = re.compile(r"an? (?:[\w-]+ ){1,3}for ", re.IGNORECASE)
 OPEN_CHOICE = ("any", "which", "what")
 
 
@@ -91,6 +92,16 @@ class Question:
         """Whether it asks for help to choose. `How do I store a jacket?` does not."""
         is_open = any(each.after in OPEN_CHOICE for each in self.mentions)
         return is_open or self.says("need", "browse", "have", "compare", "advice")
+
+    @property
+    def is_bare_request(self) -> bool:
+        """Whether it only says what is wanted, as `a tent for two` does."""
+        return self.is_indefinite and not asks(self.line) and bool(_WANTED.match(self.text))
+
+    @property
+    def wants_alert(self) -> bool:
+        """Whether it asks to be told when one product is in stock again."""
+        return len(self.listings) == 1 and says(self.line, "alert") and says(self.line, "stock", "back")
 
     @property
     def own_words(self) -> set[str]:

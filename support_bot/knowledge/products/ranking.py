@@ -9,8 +9,17 @@ import numpy as np
 from rapidfuzz.distance import OSA
 
 from support_bot.encoder import Encoder, Vectors
+from support_bot.knowledge.products.catalogue import noun_of
 from support_bot.knowledge.products.pages import Fact
-from support_bot.knowledge.products.words import WORDS, aspects, beyond_aspects, content_words, terms, tokens
+from support_bot.knowledge.products.words import (
+    WORDS,
+    aspects,
+    beyond_aspects,
+    content_words,
+    says,
+    terms,
+    tokens,
+)
 from support_bot.knowledge.terms import stem
 
 # A second sentence that answers is quoted too, if it scores this near to the best.
@@ -76,12 +85,9 @@ class Sentences:
         self._facts = facts
         self._encoder = encoder
         self._is_own = is_own
-        self._name = terms(name)
+        self._name, self._noun = terms(name), noun_of(name)
         self._vectors = encoder.encode_all(each.text for each in facts)
-        self._aspects = [
-            aspects(each.text, "tells") - (set() if is_own or self._name <= terms(each.text) else PARTICULARS)
-            for each in facts
-        ]
+        self._aspects = [self._told_by(each.text) for each in facts]
         words = sum(len(each.text.split()) for each in facts) if is_own else SHORT_PAGE
         self._length = math.log(min(max(words, SHORT_PAGE), LONG_PAGE))
 
@@ -140,6 +146,14 @@ class Sentences:
         if len(facts) == 1 and self._is_own:
             facts += self._neighbours(first, asked & QUALIFIED)[:1]
         return Quote(sorted(facts, key=self._facts.index) if self._are_adjacent(facts) else facts, best)
+
+    def _told_by(self, sentence: str) -> frozenset[str]:
+        told = aspects(sentence, "tells")
+        if self._is_own or self._name <= terms(sentence):
+            return told
+        # What the packaging is made of says nothing of the product.
+        is_of_wrapping = says(sentence, "wrapping") and not says(f"our {self._noun}", "wrapping")
+        return told - PARTICULARS - ({"material"} if is_of_wrapping else set())
 
     def _neighbours(self, fact: Fact, asked: frozenset[str]) -> list[Fact]:
         """The sentences beside it that go on with the same point, as `Do not tumble dry` does of washing."""

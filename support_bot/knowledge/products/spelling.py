@@ -94,6 +94,11 @@ def with_one_name_per_quality(text: str) -> str:
     return _QUALITY.sub(lambda found: _QUALITIES[found[0].replace("-", " ")], text)
 
 
+def qualities_in(text: str) -> dict[str, str]:
+    """The words that `with_one_name_per_quality` replaces, by what it puts in their place."""
+    return {with_one_name_per_quality(found): found for found in _QUALITY.findall(text)}
+
+
 def synonyms_of(word: str) -> set[str]:
     """The stems of the other one-word names for this kind of product."""
     return {each[0] for each in _synonyms().get((singular(word),), ()) if len(each) == 1}
