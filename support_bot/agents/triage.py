@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from support_bot.dialogue import stack
 from support_bot.dialogue.access import LISTED, likely_orders, try_match, visible_orders
+from support_bot.dialogue.applying import apply
 from support_bot.dialogue.codes import check_code
 from support_bot.dialogue.turn import Turn
 from support_bot.domain.conversation import Frame
@@ -34,7 +35,7 @@ def triage(turn: Turn, ask_model: AskModel) -> list[Command]:
     if not turn.customer and (email := entities.find_email(message.text)):
         turn.memory.email = email
     commands, reader = _read(turn, message, view, ask_model)
-    stack.apply(turn, commands, reader)
+    apply(turn, commands, reader)
     # A backend that is down fails again in the flow, which tells the customer so.
     with suppress(BackendError):
         for frame in list(turn.agenda):
