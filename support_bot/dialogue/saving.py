@@ -23,6 +23,8 @@ def save_turn(turn: Turn, message_id: str | None, started: float) -> tuple[int, 
             raise ConversationMoved
         _write(turn, records)
         news = _take_news(turn, records) if conversation.version else []
+        # The answer to "any news?" may be that very notice.
+        news = [each for each in news if not _is_told_anyway(turn, each)]
         reply = _reply(turn, [*news, *turn.parts], started)
         records.add_message(
             Message(conversation=conversation.id, sender="customer", text=turn.text, at=turn.now)
@@ -90,6 +92,10 @@ def _take_news(turn: Turn, records: Records) -> list[Part]:
     unseen = records.unseen(turn.conversation.id)
     records.mark_seen(unseen)
     return [Part(speaker=message.sender, text=message.text) for message in unseen]
+
+
+def _is_told_anyway(turn: Turn, news: Part) -> bool:
+    return news.speaker == "notice" and any(news.text in part.text for part in turn.parts)
 
 
 def _reply(turn: Turn, parts: Sequence[Part], started: float) -> Reply:

@@ -10,6 +10,7 @@ from support_bot.domain.conversation import Ask, Frame
 from support_bot.domain.flow import Step
 from support_bot.domain.records import Action, Part
 from support_bot.domain.tickets import Concern
+from support_bot.understanding.entities import is_question
 
 MOST_TRIED, KEPT_OF_A_REPLY = 12, 400
 # How often one question is put before the bot offers a person.
@@ -27,6 +28,8 @@ def take(turn: Turn, step: Step) -> None:
     elif step.refused and _repeats(turn, step.text):
         # Asking again, straight after a refusal, disputes it.
         step = Step(turn.say("concern.dispute"), concern=Concern("medium", "dispute", turn.text))
+    elif _did_not_help(turn, frame, step):
+        step = Step(turn.say("chat.nothing_more"), ask=offer_a_person(turn))
     elif not step.ask:
         turn.memory.tool_errors.pop(frame.agent, None)
     if step.switch_to and not _switch(turn, frame, step.switch_to):
@@ -86,6 +89,15 @@ def close(turn: Turn) -> None:
 def _repeats(turn: Turn, text: str) -> bool:
     last = turn.memory.last_exchange
     return bool(text and last and last[1] == text[:KEPT_OF_A_REPLY])
+
+
+def _did_not_help(turn: Turn, frame: Frame, step: Step) -> bool:
+    """Whether a report of trouble only finds the last passage again, perhaps under its heading."""
+    last = turn.memory.last_exchange
+    if not (last and step.sources) or step.ask or turn.asking or turn.memory.declined_person:
+        return False
+    is_trouble = frame.flow == "troubleshooting" or (frame.flow == "question" and not is_question(turn.text))
+    return is_trouble and (_repeats(turn, step.text) or step.text.partition(": ")[2] == last[1])
 
 
 def _propose(turn: Turn, frame: Frame, action: Action) -> Ask:

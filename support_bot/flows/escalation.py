@@ -12,7 +12,7 @@ from support_bot.domain.records import Priority, Source
 from support_bot.domain.tickets import Concern, ticket_for
 from support_bot.errors import BackendError
 from support_bot.flows.answers import quoted
-from support_bot.flows.quotes import on_the_subject
+from support_bot.flows.quotes import on_a_lower_price, on_invoices
 from support_bot.understanding.intents import MEANINGS
 
 _PRIORITIES: dict[str, Priority] = {
@@ -25,7 +25,6 @@ _PRIORITIES: dict[str, Priority] = {
 # What to look up if the customer's own words find no article.
 _USUAL_QUESTIONS = {
     "complaint": "How do I make a complaint?",
-    "invoice": "How do I get an invoice?",
     "subscription": "How do I change or cancel my subscription?",
 }
 
@@ -43,10 +42,12 @@ def refer_to_staff(turn: Turn, order: str = "", query: str = "") -> Step:
     if order:
         with suppress(Stop, BackendError):
             find_order(turn, order)
-    if intent in _USUAL_QUESTIONS:
+    if intent == "invoice":
+        article = on_invoices(turn, query)
+    elif intent in _USUAL_QUESTIONS:
         article = quoted(turn, query, _USUAL_QUESTIONS[intent])
     else:
-        article = on_the_subject(turn, query) if intent == "goodwill" else Step()
+        article = on_a_lower_price(turn, query) if intent == "goodwill" else Step()
     return for_staff(
         turn, intent, f"{article.text}\n{turn.say(f'referral.{intent}')}".strip(), article.sources
     )

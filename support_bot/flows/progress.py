@@ -1,5 +1,6 @@
 """Requests that were made earlier: how they stand, sending a return, and taking one back."""
 
+import re
 from contextlib import suppress
 
 from support_bot.dialogue.access import offer_a_person
@@ -10,6 +11,8 @@ from support_bot.domain.tickets import Concern
 from support_bot.errors import NotFoundError
 from support_bot.flows.answers import quoted
 from support_bot.flows.quotes import times_for
+
+_ASKS_WHEN = re.compile(r"\b(?:when|how (?:long|soon|quick|fast|many days)|eta\b|arriv|in time)", re.I)
 
 
 @flow("progress", agent="billing")
@@ -27,7 +30,7 @@ def check_requests(turn: Turn, reference: str = "") -> Step:
     ]
     if any(action.amount and action.state == "done" for action in actions[-1:]):
         lines.append(turn.say("refunds.up_to_the_bank"))
-    timing = times_for(turn, actions[-1]) if actions and actions[-1].state in BINDING else Step()
+    timing = _timing(turn, actions[-1]) if actions else Step()
     lines += [timing.text, *(turn.say(f"ticket.{each.status}", ticket=each) for each in tickets)]
     return Step("\n".join(filter(None, lines)), timing.sources)
 
@@ -77,6 +80,12 @@ def withdraw_request(turn: Turn, reference: str = "") -> Step:
 def withdraw_ticket(turn: Turn) -> Step:
     """Staff close it, since it may hold more than the customer is taking back."""
     return Step(concern=Concern("low", "no_longer_needed", turn.text))
+
+
+def _timing(turn: Turn, action: Action) -> Step:
+    """Delivery times come with delivery prices, so they are given only to someone who asks when."""
+    is_wanted = action.kind not in ("replace", "exchange") or _ASKS_WHEN.search(turn.text)
+    return times_for(turn, action) if is_wanted and action.state in BINDING else Step()
 
 
 def _own_actions(turn: Turn, reference: str = "") -> list[Action]:

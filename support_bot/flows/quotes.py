@@ -6,6 +6,7 @@ from support_bot.dialogue.turn import Turn
 from support_bot.domain.flow import Step
 from support_bot.domain.records import Action, Source
 from support_bot.flows.answers import quoted
+from support_bot.understanding.rerouting import INVOICE
 
 # A cosine, between a request and an article.
 _ON_THE_SUBJECT = 0.5
@@ -14,6 +15,7 @@ _DISPATCH = re.compile(r"\b(?:d[ie]spatch|leave|ship|process|pack|sen[dt]|post)"
 _MONEY_BACK = re.compile(r"\b(?:refund|return)", re.I)
 _FROM_A_RETURN = re.compile(r"\b(?:return|receiv|arriv|reach|inspect|parcel|item|warehouse)", re.I)
 _GONE_ASTRAY = re.compile(r"\b(?:lost|late|missing|neighbou?rs?|(?:says|marked(?: as)?) delivered)\b", re.I)
+_SEEN_ELSEWHERE = re.compile(r"\b(?:seen|match|beat|elsewhere|another (?:shop|store|site))\b|\d at\b", re.I)
 _EXTRAS = {
     r"\b(?<!zip )(?<!post )(?:code|coupon|promo|voucher)": "Can I add a discount code after checkout?",
     r"\bwrap": "Do you offer gift wrapping?",
@@ -24,6 +26,17 @@ _EXTRAS = {
 def on_the_subject(turn: Turn, request: str) -> Step:
     hit = turn.shop.knowledge.search(request)
     return quoted(turn, request) if hit and hit.score >= _ON_THE_SUBJECT else Step()
+
+
+def on_invoices(turn: Turn, request: str) -> Step:
+    found = (quoted(turn, query) for query in (request, "How do I get an invoice?"))
+    return next((each for each in found if INVOICE.search(each.text)), Step())
+
+
+def on_a_lower_price(turn: Turn, request: str) -> Step:
+    """Having seen it for less shares no words with a policy on matching prices."""
+    policy = quoted(turn, "Do you price match?") if _SEEN_ELSEWHERE.search(request) else Step()
+    return policy if "match" in policy.text.lower() else on_the_subject(turn, request)
 
 
 def on_adding_later(turn: Turn, request: str) -> Step:

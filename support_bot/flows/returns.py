@@ -76,7 +76,8 @@ def _check_timing(turn: Turn, state: OrderState, reason: Reason | None, *, is_sw
     order, returns, today = state.order, turn.shop.settings.returns, turn.shop.today()
     if state.status == "cancelled":
         raise Stop(refuse(turn, "already_cancelled", order))
-    if reason == "lost" or (not reason and order.status == "shipped" and is_being_traced(turn, order)):
+    is_traced = order.status == "shipped" and is_being_traced(turn, order)
+    if reason == "lost" or (is_traced and reason in (None, "unclear", "missing")):
         raise Stop(Step(switch_to="lost_parcel"))
     if order.status == "processing":
         raise Stop(

@@ -13,7 +13,7 @@ from support_bot.domain.text import printable
 from support_bot.domain.tickets import Concern
 from support_bot.errors import StateError
 from support_bot.ledger.history import holds, stamped
-from support_bot.ledger.notices import add_notice, file_concern
+from support_bot.ledger.notices import add_notice, file_concern, retire_notices
 from support_bot.ledger.offers import make_offer, needs_amount
 from support_bot.shop.shop import Shop
 from support_bot.store.database import Database, explaining_faults, lock
@@ -199,6 +199,7 @@ class Executor:
             concern = Concern("high", f"action_{action.state}", f"{action.id}, {action.terms}. {action.note}")
             ticket = file_concern(records, conversation, concern, now)
             news += " " + self.shop.say("ticket.filed", ticket=ticket)
+        retire_notices(records, conversation, action.id)
         add_notice(records, conversation, news, now)
         return action
 

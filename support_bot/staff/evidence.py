@@ -13,6 +13,6 @@ def is_claim(action: Action) -> bool:
 
 
 def wants_photo(records: Records, conversation: str, actions: Iterable[Action]) -> bool:
-    """One of the conversation's claims waits for staff, who have no photo yet."""
-    waits = any(is_claim(each) and each.state in ("awaiting_approval", "awaiting_staff") for each in actions)
+    """One of the conversation's claims waits for a decision, and staff have no photo yet."""
+    waits = any(is_claim(each) and each.state == "awaiting_approval" for each in actions)
     return waits and not photos_in(records.connection, conversation)

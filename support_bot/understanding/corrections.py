@@ -11,6 +11,7 @@ from support_bot.understanding.rerouting import FAIRLY_SURE
 from support_bot.understanding.slots.filling import request_slots
 from support_bot.understanding.slots.items import named_items
 from support_bot.understanding.slots.picks import item_picks
+from support_bot.understanding.slots.reasons import asks_for_money_back
 from support_bot.understanding.slots.tokens import phrases
 from support_bot.understanding.view import View
 
@@ -31,6 +32,10 @@ def slot_changes(message: Message, view: View, frame: Frame) -> dict[str, Any]:
         )
         is_added = view.asked == "confirm" and means_as_well(message.text)
         slots["items"] = _joined(known.items, picks) if is_added else picks
+    names_a_variant = view.asked == "variant" and any(pick.variant for pick in slots.get("items") or ())
+    if names_a_variant and slots.get("remedy") == "return" and not asks_for_money_back(message.text):
+        # "Large, and I'll send this one back" is still an exchange.
+        del slots["remedy"]
     changes = {name: value for name, value in slots.items() if value != getattr(frame.slots, name)}
     return {} if _leaves_the_terms(changes, view, frame) else changes
 

@@ -40,7 +40,7 @@ _CODE = re.compile(
 _TRACKING = re.compile(r"1Z\w{16}|[A-Z]{2}\d{9}[A-Z]{2}|\d{20,}|(?:TRK|TRACK)[\w-]+", re.I)
 _QUESTION = re.compile(
     r"\?|^\W*(?:(?:hi|hello|hey|and|also|so|but|ok|okay|btw|wait|thanks|great|perfect|cool|nice)\W+)*"
-    r"(?!do it\b|what a\b)(?:(?:how|what|when|where|who)s?|which|why|"
+    r"(?!do it\b|what a\b)(?:(?:how|what|when|where|who)s?|which|why|have (?:you|u)|"
     r"(?:is|are|do|does|did|can|could|will|would|may|should) "
     r"(?:i|we|you|u|it|there|the|my|your|this|these|a|an))\b",
     re.I,

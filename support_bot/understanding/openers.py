@@ -33,6 +33,7 @@ _WANTS_ONE = re.compile(
     r"(?!refund|replace|return|exchange)",
     re.I,
 )
+_WANTS_IDEAS = re.compile(r"\b(?:something|anything|gift|present) for\b", re.I)
 _AS_WELL = re.compile(r"\b(?:also|as well|too\W*$)", re.I)
 # Past this many words, a story would only blur the search for its question.
 _LONGEST_QUERY = 40
@@ -84,6 +85,8 @@ def commands_for(requests: Sequence[Detected], message: Message, view: View) -> 
             commands.append(Escalate(request.intent, message.text, request.confidence))
         elif len(served) > 1:
             commands += starts(request, message, view) if not doubt_about(request, message, view) else []
+        elif request.intent == "stock" and _only_wants_ideas(message, view):
+            commands.append(Remark("chat.what_kind"))
         elif doubt := doubt_about(request, message, view):
             commands.append(doubt)
         else:
@@ -117,6 +120,8 @@ def starts(request: Detected, message: Message, view: View) -> list[Start]:
             "email": entities.find_email(message.text) or entities.find_email(message.whole),
         }
         slots = {name: value for name, value in elsewhere.items() if value} | slots
+        if slots.get("email") and not slots.get("order") and _has_no_number(message, view):
+            slots["lacks_order"] = True
     numbers = typed_orders(text, view) if flow.fits and intent != "change_address" else []
     each_order = [slots | {"order": number} for number in numbers] or [slots]
     return [Start(intent, text, own, request.confidence, means_as_well(message.text)) for own in each_order]
@@ -128,6 +133,12 @@ def question(text: str, confidence: float) -> Start:
 
 def means_as_well(text: str) -> bool:
     return bool(_AS_WELL.search(text))
+
+
+def _has_no_number(message: Message, view: View) -> bool:
+    """Of a parcel, "I don't have it" means something else, so the number has to be spoken of."""
+    is_unknown = not (view.customer or view.memory.code or view.memory.matched)
+    return is_unknown and "number" in message.text.lower() and message.has_clause("lacks")
 
 
 def _orders_anywhere(message: Message, view: View) -> list[str]:
@@ -211,6 +222,12 @@ def _hides_a_request(social: str, message: Message, view: View) -> bool:
 
 def _is_shopping(text: str, view: View) -> bool:
     return bool(_WANTS_ONE.match(text) and not OWN_GOODS.search(text) and view.catalogue.named(text))
+
+
+def _only_wants_ideas(message: Message, view: View) -> bool:
+    if not _WANTS_IDEAS.search(message.text):
+        return False
+    return not (view.catalogue.named(message.text) or is_answerable(message, view))
 
 
 def is_answerable(message: Message, view: View) -> bool:

@@ -13,9 +13,9 @@ from support_bot.understanding.corrections import slot_changes
 from support_bot.understanding.intents import ACTING, GRAVE, QUESTIONS
 from support_bot.understanding.judge import CLEAR
 from support_bot.understanding.message import Message
+from support_bot.understanding.no_order import beside_having_no_order, without_a_number
 from support_bot.understanding.offers import BRIEF, about_an_offer
 from support_bot.understanding.openers import commands_for, means_as_well, question
-from support_bot.understanding.parts import is_question, split
 from support_bot.understanding.rerouting import FAIRLY_SURE, SURE
 from support_bot.understanding.slots.items import named_items
 from support_bot.understanding.slots.mentions import mentions
@@ -38,7 +38,7 @@ _SAME_MATTER = {
 _ALSO_ANSWERED_BY = {
     "order": {"candidates", "every", "email"},
     "email": {"order"},
-    "variant": {"items"},
+    "variant": {"items", "remedy"},
     "confirm": {"items", "address", "remedy", "amount"},
 }
 _ASKS_FOR_A_CHANGE = re.compile(
@@ -82,11 +82,13 @@ def _about_a_slot(message: Message, view: View, frame: Frame) -> list[Command]:
         return [aside]
     about_the_question = () if view.asked == "confirm" else ("lacks", "no_order_yet", "why", "closing")
     act = message.act("wait", "drop", "decline", "accept", *about_the_question)
+    if view.asked == "order" and not view.customer and (without := without_a_number(message, view, act)):
+        return without
     if filled := _as_slots(message, view, frame, others, act):
         return filled
     if view.asked == "confirm":
         return _about_the_terms(message, view, frame, others, "" if aside else act, aside)
-    if view.asked in ("order", "email") and (asked := _beside_having_no_order(message)):
+    if view.asked in ("order", "email") and (asked := beside_having_no_order(message)):
         return [Answer("drop"), question(asked, 1.0)]
     if answer := _by_act(act, view, frame):
         return [answer]
@@ -102,14 +104,6 @@ def _about_a_slot(message: Message, view: View, frame: Frame) -> list[Command]:
     if view.asked == "reason" and _is_another_reason(message, view, frame):
         return [SetSlots({"reason": "unwanted"})]
     return [] if view.asked == "contact" else _unclear(message)
-
-
-def _beside_having_no_order(message: Message) -> str:
-    """The question in "I have no order. Which one is waterproof?"."""
-    clauses = [part.text for part in split(message.text)]
-    if len(clauses) < 2 or not message.has_clause("no_order_yet"):
-        return ""
-    return " ".join(filter(is_question, clauses))
 
 
 def _agrees_to_the_guess(message: Message, view: View) -> bool:

@@ -23,6 +23,8 @@ NEAR_VERBATIM, HEAD_START = 0.8, 0.15
 _GENERAL = {*QUESTIONS, "troubleshooting", "order_question", "goodwill", "profile"}
 _AFTER_A_SALE = {*ACTING, "lost_parcel", "duplicate_charge"}
 OWN_GOODS = re.compile(r"\b(?:my|mine|I (?:just )?(?:bought|ordered|got|received))\b", re.I)
+# An article on tax or payment comes close to a request for one of these, without answering it.
+INVOICE = re.compile(r"\b(?:invoice|receipt|bill\b|proof of purchase)", re.I)
 _OWN_CASE = re.compile(r"\b(?:me|my|mine|our|we|I|I'?[dm]|these|them)\b", re.I)
 _HOW_TO = re.compile(r"\b(?:how|where) (?:do|can|would|should|to)\b|\b(?:possible|a way) to\b", re.I)
 _FACTUAL = re.compile(r"\b(?:what|which|how (?!do|can)|does|is (?:it|this)|will (?:it|this))\b", re.I)
@@ -34,6 +36,8 @@ def reconsidered(message: Message, view: View) -> list[Detected]:
     if _asks_about_the_page(message, view) or _goes_on_shopping(message, view):
         return [Detected("question", CLEAR, text, 1.0)]
     upset = [each for each in requests if each.intent == "upset"]
+    if _is_about_the_lost_parcel(message, view):
+        return [Detected("lost_parcel", SURE, text, 1.0)]
     intents = {each.intent for each in requests} - {"upset"}
     if (
         message.is_bare
@@ -122,11 +126,29 @@ def article_fits_better(request: Detected, message: Message, view: View) -> bool
         return False
     needed = _fit_needed(request, view)
     hit = view.articles.search(request.text) if needed is not None else None
-    return bool(hit and needed is not None and hit.score > needed)
+    if not hit or needed is None:
+        return False
+    if request.intent == "invoice" and INVOICE.search(request.text) and not INVOICE.search(hit.passage):
+        return False
+    return hit.score > needed
 
 
 def names_own_item(text: str, view: View) -> bool:
     return bool(named_items(text, [item for order in view.orders for item in order.items]))
+
+
+def _is_about_the_lost_parcel(message: Message, view: View) -> bool:
+    """While staff trace a parcel, wanting the money back for it is no return."""
+    ticket, text = view.ticket, message.text
+    intents = {each.intent for each in message.requests}
+    if not (ticket and ticket.reason == "lost_parcel" and intents and intents <= {"return_item", "refund"}):
+        return False
+    order = view.order("".join(view.memory.orders[-1:]))
+    if not (order and order.status == "shipped" and order.number in ticket.orders):
+        return False
+    meant = typed_orders(text, view) or match_order(text, view).get("candidates", [order.number])
+    reason = match_reason(view.masked(text), message.facets, is_answer=False).get("reason")
+    return [view.order(each) for each in meant] == [order] and reason in (None, "unclear", "lost")
 
 
 def _asks_about_the_page(message: Message, view: View) -> bool:

@@ -117,3 +117,15 @@ def test_in_a_dry_run_any_answer_passes_and_nothing_is_sent(desk, mails):
     script = Script(id="t", messages=[REQUEST], answers={"code": "whatever", "confirm": "yes"})
     (result,) = Replay(desk.shop, None, max_tokens=0).run([("here", script)])
     assert ([action.state for action in result.actions], mails) == (["awaiting_staff"], [])
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["where is my order", "dont have the number. winter@example.com"],
+        ["Where is my order? I don't have the order number. My email is winter@example.com"],
+    ],
+)
+def test_an_email_given_with_having_no_number_gets_a_code(talk, mails, messages):
+    assert talk(*messages).asks.slot == "code"
+    assert "1006" in talk(mails[0][1]).reply

@@ -473,7 +473,7 @@ def test_ok_after_a_question_or_a_condition_cancels_nothing(talk, message):
 @pytest.mark.parametrize(
     ("aside", "told"),
     [
-        ("do I need to send it back?", "doesn't wait for anything"),
+        ("do I need to send it back?", "don't need to send anything back"),
         ("put it on my other card", "the way that it was paid"),
         ("ok thanks bye", "haven't done that yet"),
         ("no its fine go ahead", "a clear yes or no"),

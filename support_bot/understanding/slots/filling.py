@@ -10,7 +10,13 @@ from support_bot.understanding.facets import Facets
 from support_bot.understanding.slots.addresses import match_address
 from support_bot.understanding.slots.mentions import mentions
 from support_bot.understanding.slots.orders import match_order, typed_orders
-from support_bot.understanding.slots.reasons import match_change, match_condition, match_reason, match_remedy
+from support_bot.understanding.slots.reasons import (
+    asks_for_money_back,
+    match_change,
+    match_condition,
+    match_reason,
+    match_remedy,
+)
 from support_bot.understanding.slots.tokens import phrases
 from support_bot.understanding.view import View
 
@@ -80,8 +86,11 @@ def _remedy(said: Utterance, flow: Flow, earlier: Slots, facets: Facets) -> str 
     if flow.tool == "edit_order":
         is_open = said.slot in ("", "clarify") or (said.slot in ("items", "variant") and not earlier.remedy)
         return match_change(said.text, facets) if is_open else None
-    if said.slot == "variant" or (said.slot in ("order", "email") and earlier.remedy):
+    if said.slot in ("order", "email") and earlier.remedy:
         return None
+    if said.slot == "variant":
+        remedy = match_remedy(said.text, facets, is_answer=False)
+        return "return" if remedy in ("return", "refund") or asks_for_money_back(said.text) else None
     # "One" and "just the lid" answer which items, though the classifier hears "a new one".
     if said.slot == "items" and not any(
         each.is_request or len(each.tokens) > 3 for each in phrases(said.text)

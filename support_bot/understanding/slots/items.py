@@ -146,7 +146,9 @@ def _hints_at_others(found: Sequence[Mention], chosen: Collection[Item]) -> bool
     # In "the sandals and the top", only one of the two may have been recognised.
     for first, second in pairwise(unspared):
         unnamed = second.phrase.tokens[:3] if first.items else first.phrase.tokens[-3:]
-        if second.phrase.link == "and" and bool(first.items) != bool(second.items) and things(unnamed):
+        # What was opened, as in "I opened the tube and the rod was bent", is the packaging.
+        is_a_list = second.phrase.link == "and" and not first.phrase.says("opened", "unpacked", "unwrapped")
+        if is_a_list and bool(first.items) != bool(second.items) and things(unnamed):
             return True
     is_single = sum(item.quantity for item in chosen) == 1
     # After a figure, "the rest" is the rest of that line.

@@ -98,7 +98,9 @@ def _named(
         return earlier
     picks = match_items(text, order.items, earlier, role=role, is_answer=is_answer)
     is_open = not earlier and len(picks or ()) <= 1 and said.slot in ("", "items")
-    if is_open and (things := foreign_words(text, order.items)):
+    if is_open and not picks and role == "missing" and (short := _bought_in_that_number(text, order.items)):
+        picks = match_items(text, [short], [], role=role, is_answer=is_answer)
+    elif is_open and (things := foreign_words(text, order.items)):
         if alike := _most_alike(things, order.items, view, facets):
             picks = match_items(text, [alike], [], role=role, is_answer=is_answer)
         elif picks or flow == "cancel_order":
@@ -109,6 +111,14 @@ def _named(
         # A correction to one of several items leaves the others as they are.
         return list({pick.line: pick for pick in (*earlier, *picks)}.values())
     return picks
+
+
+def _bought_in_that_number(text: str, items: Sequence[Item]) -> Item | None:
+    """Where no item is named, "I paid for three" means the only one that three were bought of."""
+    found = mentions(text, items)
+    figures = {value_of(word) for each in found if each.phrase.has("bought") for word in each.phrase.tokens}
+    fitting = [item for item in items if item.quantity > 1 and item.quantity in figures]
+    return fitting[0] if len(fitting) == 1 and not any(each.items for each in found) else None
 
 
 def _most_alike(things: Sequence[str], items: Sequence[Item], view: View, facets: Facets) -> Item | None:

@@ -22,6 +22,8 @@ _TURNED_DOWN = re.compile(
     r"|need) (?:an?|another|to)\b(?:(?! I\b)[^,.;])*)",
     re.I,
 )
+_MONEY_BACK = re.compile(r"\b(?:refund(?! (?:me )?the difference)|money back)\b", re.I)
+_SECOND_CHOICE = re.compile(r"\b(?:if|otherwise|or|than|instead of)\b", re.I)
 _SUPPOSED = re.compile(
     r"\b(?:what (?:happens )?if|suppose|supposing|in case|if (?:it|they|the \w+|I) (?:had"
     r"|arrives?|comes?|breaks?|broke|turns? out|do(?:es)? ?n['’o]?t (?:fit|like|suit)"
@@ -66,6 +68,12 @@ def match_remedy(text: str, facets: Facets, *, is_answer: bool) -> str | None:
     if len(rivals) > 1 and not is_answer:
         return None
     return max(rivals or scores, key=scores.__getitem__, default=None)
+
+
+def asks_for_money_back(text: str) -> bool:
+    """In so many words, and not as a second choice."""
+    wanted = _TURNED_DOWN.sub("", without_refusals(text))
+    return bool(_MONEY_BACK.search(wanted)) and not _SECOND_CHOICE.search(wanted)
 
 
 def match_change(text: str, facets: Facets) -> str | None:
