@@ -33,8 +33,9 @@ def slot_changes(message: Message, view: View, frame: Frame) -> dict[str, Any]:
         is_added = view.asked == "confirm" and means_as_well(message.text)
         slots["items"] = _joined(known.items, picks) if is_added else picks
     names_a_variant = view.asked == "variant" and any(pick.variant for pick in slots.get("items") or ())
-    if names_a_variant and slots.get("remedy") == "return" and not asks_for_money_back(message.text):
-        # "Large, and I'll send this one back" is still an exchange.
+    may_be_the_swap = names_a_variant or (view.asked == "variant" and message.is_question)
+    if may_be_the_swap and slots.get("remedy") == "return" and not asks_for_money_back(message.text):
+        # "Large, and I'll send this one back" and "is it free to send back?" are still about an exchange.
         del slots["remedy"]
     changes = {name: value for name, value in slots.items() if value != getattr(frame.slots, name)}
     return {} if _leaves_the_terms(changes, view, frame) else changes

@@ -194,7 +194,7 @@ def _only_asks(message: Message, view: View, others: list[Detected], changes: di
     )
     if is_a_request or not message.is_question:
         return False
-    if view.asked == "confirm" or (view.asked == "remedy" and changes.get("remedy") == "return"):
+    if view.asked == "confirm" or (view.asked in ("remedy", "variant") and changes.get("remedy") == "return"):
         return True
     return bool(others) and view.asked != "variant" and len(message.requests) == 1
 

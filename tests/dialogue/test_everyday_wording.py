@@ -177,7 +177,7 @@ def test_a_forgotten_code_gets_the_policy(talk):
     ("remedy", "question", "answer"),
     [
         ("a refund", "Yes. How long till I see it?", "5 to 7 working days"),
-        ("a replacement", "yes. do I have to mail the kettle back?", "sent back"),
+        ("a replacement", "yes. do I have to mail the kettle back?", "send anything back"),
     ],
 )
 def test_a_question_beside_a_yes_is_answered_first(talk, remedy, question, answer):

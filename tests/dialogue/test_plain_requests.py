@@ -43,6 +43,15 @@ def test_a_remedy_that_is_asked_for_beats_a_variant_that_is_mentioned(talk, answ
     assert talk(answer, who="shirt").pending.kind == kind
 
 
+@pytest.mark.parametrize(
+    "question",
+    ["is it free to send them back?", "can I send it back for free?", "how long does a refund take?"],
+)
+def test_a_question_on_sending_it_back_leaves_the_exchange_open(talk, question):
+    assert not talk("I'd like to exchange my shirt", question, who="shirt").pending
+    assert talk("red L", who="shirt").pending.kind == "exchange"
+
+
 @pytest.mark.parametrize("question", ["did you get the kettle back", "any news?"])
 def test_the_outcome_is_told_once_and_without_the_news_before_it(talk, desk, question):
     (action,) = talk("I want to return the kettle, I don't need it", "yes", who="kettle").actions
