@@ -149,6 +149,8 @@ def _entries(article: Article, cuts: list[_Cut], stored: bytes, gist_sizes: tupl
         return []
     rows = np.frombuffer(stored, np.float16).reshape(sum(len(cut.texts) for cut in cuts), -1)
     vectors, *gist = np.hsplit(rows, [-sum(gist_sizes), -gist_sizes[1]])
+    # One heading such as "Changed your mind?" does not make a policy a page of questions.
+    is_faq = len({_questions_over(cut.passage) for cut in cuts} - {()}) > 1
     entries = []
     for cut, end in zip(cuts, accumulate(len(cut.texts) for cut in cuts), strict=True):
         texts = slice(end - len(cut.texts), end - len(cut.keywords))
@@ -165,16 +167,20 @@ def _entries(article: Article, cuts: list[_Cut], stored: bytes, gist_sizes: tupl
                 gist[1][texts][FIRST_SENTENCE:],
                 tuple(map(tuple, cut.keywords)),
                 vectors[texts.stop : end],
-                _answer(article, cut.passage),
+                _answer(article, cut.passage, is_faq),
             )
         )
     return entries
 
 
-def _answer(article: Article, passage: Passage) -> tuple[str, ...]:
-    title, *sections = passage.headings
+def _answer(article: Article, passage: Passage, is_faq: bool) -> tuple[str, ...]:
+    title = passage.headings[0]
     # A question that is published under two topics is one answer.
-    return title if title.endswith("?") else article.id, *(name for name in sections if name.endswith("?"))
+    return title if title.endswith("?") else article.id, *(_questions_over(passage) if is_faq else ())
+
+
+def _questions_over(passage: Passage) -> tuple[str, ...]:
+    return tuple(name for name in passage.headings[1:] if name.endswith("?"))
 
 
 @cache

@@ -8,7 +8,7 @@ from support_bot.understanding.vocabulary import WORDS
 
 MOST_WORDS = 16
 _YES = re.compile(
-    r"\b(?:y|ye[sapht]?|yah?|yes+|yeah+|yup+|yess*ir|aye|sure|absolutely|definitely"
+    r"\b(?:y|yh|ye[sapht]?|right you are|yah?|yes+|yeah+|yup+|yess*ir|aye|sure|absolutely|definitely"
     r"|certainly|of course|correct|"
     r"confirm(?:ed)?|agreed?|go ahead|go on|go for it|spot on|affirmative|(?:fire|work) away|crack on|"
     r"(?:please )?do (?:it|that|so)|please do|proceed|"

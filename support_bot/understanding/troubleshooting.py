@@ -23,6 +23,8 @@ def about_a_step(message: Message, view: View, frame: Frame) -> list[Command]:
     ]
     rest = commands_for(others, message, view) if not act or len(message.requests) > 1 else []
     act = act or next((each for each in ("failed", "worked") if message.has_clause(each)), "")
+    if act == "tried" and consent.opens_with_no(message.text):
+        act = "failed"
     if act == "worked" or (
         act in ("", "closing") and not rest and consent.beside_a_yes(message.text) is not None
     ):

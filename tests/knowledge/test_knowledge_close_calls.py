@@ -49,3 +49,13 @@ def test_teaching_every_article_a_little_loses_none_of_its_other_answers(text):
 def test_a_question_on_something_talked_about_gets_only_an_article_that_resembles_it(question, article):
     hit = KnowledgeBase.from_dict(SHOP, load_encoder()).search(question, has_context=True)
     assert (hit and hit.article.id) == article
+
+
+def test_one_heading_that_is_a_question_does_not_split_a_policy_into_rivals():
+    policy = (
+        "## Changed your mind?\n\nYou have 28 days from delivery to return or exchange something.\n\n"
+        "## Refunds\n\nWe refund a return within 5 days of getting it back.\n\n"
+        "## Warranty\n\nLamps have a warranty of one year, and can be returned for repair."
+    )
+    knowledge = KnowledgeBase.from_dict({"Returns and refunds": policy}, load_encoder())
+    assert "28 days" in knowledge.search("How long do I have to return something?").passage

@@ -7,6 +7,7 @@ from support_bot.domain.orders import Item, Product
 from support_bot.understanding import entities
 from support_bot.understanding.slots.addresses import match_address
 from support_bot.understanding.slots.items import match_items
+from support_bot.understanding.slots.naming import best_fits
 from support_bot.understanding.slots.variants import match_variant
 
 
@@ -159,3 +160,11 @@ def test_only_the_new_address_is_taken_and_all_of_it(text, address):
 )
 def test_a_products_size_is_no_order_number(text):
     assert entities.find_orders(text) == []
+
+
+@pytest.mark.parametrize(
+    ("words", "is_named"), [("three blocks", False), ("the black", True), ("the acrylc", True)]
+)
+def test_a_near_match_of_a_colour_alone_names_no_item(words, is_named):
+    paint = Item(name="Acrylic Paint - Black", paid=4)
+    assert bool(best_fits(words.split(), [paint, Item(name="Clay - White", paid=6)])) == is_named

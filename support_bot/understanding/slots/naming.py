@@ -23,7 +23,9 @@ def best_fits(words: Sequence[str], items: Sequence[Item]) -> tuple[Item, ...]:
         # A word that names one item exactly is no typo for another.
         heard = [word for word in said if singular(word) in stems or singular(word) not in known]
         matched = {found for word in heard if (found := nearest(word, stems))} | (joined & own)
-        is_named = any(len(word) > 2 and word.isalpha() for word in matched - WORDS["generic"])
+        # A near match of an option is too little to name an item by: "blocks" is no "black".
+        guessed = set(map(singular, _option_words(item))) - set(map(singular, heard)) - joined
+        is_named = any(len(word) > 2 and word.isalpha() for word in matched - guessed - WORDS["generic"])
         if not own & ruled_out and (is_named or _is_specified(item, words, has_rivals=len(items) > 1)):
             matches[item] = matched | (set(words) & own - WORDS["common"])
     # An item gives way to one that matches the same word and more.
