@@ -94,9 +94,8 @@ def _checked(flow: Flow, step: object) -> Step:
 
 def _picked(turn: Turn, found: Step, ask_model: AskModel) -> Step:
     """The model picks among the passages that search found, or none, and may word the one that it picks."""
-    choices = list(
-        {each.text: each for each in (*[found] * (not found.missed), *found.alternatives)}.values()
-    )
+    offered = found.alternatives if found.missed else (found, *found.alternatives)
+    choices = list({each.text: each for each in offered}.values())
     may_reword = found.reword and not found.is_policy
     passages = [as_evidence(each) for each in choices]
     request = prompts.picking(turn.frame.agent, turn.frame.slots.query, passages, may_reword=may_reword)
@@ -109,17 +108,13 @@ def _picked(turn: Turn, found: Step, ask_model: AskModel) -> Step:
         return (may_reword and _in_own_words(turn, completion.text, [found])) or found
     if not (pick.passage and 0 < pick.passage <= len(choices)):
         return found
-    chosen = choices[pick.passage - 1]
+    picked = choices[pick.passage - 1].text
+    chosen = next((each for each in offered if each.text == picked and not each.missed), None)
+    if not chosen or (chosen.text != found.text and chosen.text in found.text):
+        return found
     if not found.missed and found.text not in chosen.text:
-        # Either of the two may be the one that is right, and both are the shop's own words.
-        return (
-            found
-            if chosen.text in found.text
-            else replace(
-                chosen, text=f"{chosen.text}\n{found.text}", sources=(*chosen.sources, *found.sources)
-            )
-        )
-
+        # Both are the shop's own words. Search comes first, as it is right more often than a small model.
+        return replace(found, text=f"{found.text}\n{chosen.text}", sources=(*found.sources, *chosen.sources))
     return (pick.wording and chosen.reword and _in_own_words(turn, pick.wording, [chosen])) or chosen
 
 

@@ -27,7 +27,7 @@ class Step:
     switch_to: str = ""
     # What a model is given, if that is more than the text.
     evidence: str = ""
-    # Answers among which a model may pick. Without one, this step stands.
+    # Answers among which a model may pick. Without a pick, or with one that is `missed`, this step stands.
     alternatives: tuple["Step", ...] = ()
     # A model may put this answer in its own words.
     reword: bool = False

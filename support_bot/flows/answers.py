@@ -1,6 +1,6 @@
 """Answers from the shop's articles and product pages, and troubleshooting one step at a time."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from support_bot.dialogue.turn import Turn
@@ -12,7 +12,7 @@ from support_bot.knowledge.article import Hit
 from support_bot.knowledge.products import ProductAnswer
 from support_bot.knowledge.question import within_a_return
 
-MOST_TOPICS = 12
+MOST_TOPICS, NEAR_CANDIDATES = 12, 2
 _RETURNS = ("return_item", "refund", "exchange")
 
 
@@ -122,12 +122,9 @@ def _answer(
         step = _from_page(about)
         if about.rest and (hit := _find(turn, about.rest)):
             return Step(f"{step.text}\n{hit.passage}", (*step.sources, *_cited(hit)))
-        is_open = turn.allowance.is_configured and (about.is_quoted or about.is_declined)
-        return (
-            replace(step, alternatives=tuple(map(_from_page, shop.catalogue.candidates(query, focus))))
-            if is_open
-            else step
-        )
+        if turn.allowance.is_configured and (about.is_quoted or about.is_declined):
+            return _with_alternatives(step, map(_from_page, shop.catalogue.candidates(query, focus)))
+        return step
     hit = _find(turn, query)
     step = (
         _from_article(hit)
@@ -137,15 +134,19 @@ def _answer(
         )
     )
     if turn.allowance.is_configured and not (hit and hit.steps):
-        return replace(
-            step,
-            alternatives=tuple(
-                _from_article(hit)
-                for each in filter(None, (query, rephrased))
-                for hit in shop.knowledge.candidates(each, among=among, most=4)
-            ),
-        )
+        for wording in filter(None, (query, rephrased)):
+            candidates = shop.knowledge.candidates(wording, among=among, most=4)
+            step = _with_alternatives(step, map(_from_article, candidates))
     return step
+
+
+def _with_alternatives(found: Step, ranked: Iterable[Step]) -> Step:
+    """Where search has no answer, a model that picks one of its far candidates is nearly always wrong."""
+    marked = (
+        replace(each, missed=True) if found.missed and place >= NEAR_CANDIDATES else each
+        for place, each in enumerate(ranked)
+    )
+    return replace(found, alternatives=(*found.alternatives, *marked))
 
 
 def _find(turn: Turn, query: str) -> Hit | None:

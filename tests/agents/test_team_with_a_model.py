@@ -192,3 +192,16 @@ def test_a_model_picks_among_the_passages_that_search_found(desk, talk):
     desk.model = ScriptedModel(pick)
     reply = talk("what do I do about a secret word that has slipped my mind?")
     assert (reply.sources[0].id, reply.model_calls) == ("account/password", 1)
+
+
+def test_a_passage_that_only_the_model_prefers_comes_second(desk, talk):
+    plain = talk("how long does shipping take?", conversation="plain").reply
+    desk.model = ScriptedModel('{"passage": 4}')
+    reply = talk("how long does shipping take?").reply
+    assert reply.startswith(f"{plain}\n")
+
+
+@pytest.mark.parametrize(("passage", "is_answered"), [(1, True), (4, False)])
+def test_where_search_has_no_answer_a_model_cannot_pick_a_far_passage(desk, talk, passage, is_answered):
+    desk.model = ScriptedModel(json.dumps({"passage": passage}))
+    assert bool(talk("do you run a loyalty scheme?").sources) == is_answered
