@@ -108,6 +108,9 @@ def timed(
     desk: Desk, text: str, conversation: str, customer: str | None, product: str | None = None
 ) -> tuple[float, Asks | None]:
     desk.shop.encoder.forget()
+    facets = desk.shop.triage.facets
+    for facet in (facets.acts, facets.reasons, facets.remedies):
+        facet.scores.cache_clear()
     began = time.perf_counter()
     reply = desk.reply(text, conversation, customer, product=product)
     return (time.perf_counter() - began) * 1000, reply.asks

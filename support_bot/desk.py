@@ -32,6 +32,8 @@ from support_bot.store.queries import Records
 
 log = logging.getLogger(__name__)
 
+GONE = "This conversation no longer exists. Start a new one."
+
 
 class Default(Enum):
     CONFIGURED = "the models in config_list.json"
@@ -83,7 +85,7 @@ class Desk:
         """Takes one turn. `customer` is the email of someone whom the caller has signed in.
 
         An unknown `conversation` starts one of that name. A repeated `message_id` gets the stored reply.
-        With `as_stored`, the conversation must exist, and the customer is whoever it holds by now.
+        With `as_stored`, the conversation must be open, and the customer is whoever it holds by now.
         `is_early` says that the message was written before the last reply came. Unless `is_proved`,
         anyone could have written it, so it confirms nothing. `product` is the page that the customer is on.
         """
@@ -126,6 +128,11 @@ class Desk:
         with self.executor.reading() as records:
             self._resumed(records.conversation(name), name, customer)
         return self.transcript(name)
+
+    def check_open(self, conversation: str) -> None:
+        """Raises if it is gone, or a guest's sign-in to it has ended."""
+        with self.executor.reading() as records:
+            self._still_open(records.conversation(conversation))
 
     def transcript(self, conversation: str, after: int = 0) -> list[Message]:
         """What the customer has written and been told, past a message id. It then counts as seen."""
@@ -177,11 +184,8 @@ class Desk:
             reply = records.reply_to(name, incoming.message_id) if stored and incoming.message_id else None
             has_offer = any(each.state == "proposed" and each.details.get("offered_by") for each in actions)
             is_offer_seen = has_offer and not records.unseen(name)
-        if incoming.as_stored and not stored:
-            raise NotFoundError("This conversation no longer exists. Start a new one.")
-        conversation = self._resumed(
-            stored, name, stored.customer if stored and incoming.as_stored else incoming.customer
-        )
+        customer = self._still_open(stored).customer if incoming.as_stored else incoming.customer
+        conversation = self._resumed(stored, name, customer)
         if hidden := conversation.memory.hidden_before:
             actions, reply = (
                 [each for each in actions if each.requested_at > hidden],
@@ -211,6 +215,13 @@ class Desk:
                     [product] if product else turn.memory.products,
                 )
         return turn, reply
+
+    def _still_open(self, stored: Conversation | None) -> Conversation:
+        if not stored:
+            raise NotFoundError(GONE)
+        if stored.sign_in_has_ended(self.shop.clock(), self.shop.settings.limits.idle_minutes):
+            raise IdentityError("This conversation went idle, which ended its sign-in. Start a new one.")
+        return stored
 
     def _resumed(self, stored: Conversation | None, name: str, customer: str | None) -> Conversation:
         if stored and stored.memory.erased:

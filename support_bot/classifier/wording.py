@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -71,10 +72,13 @@ def _is_reference(code: str) -> bool:
 
 def ngrams(text: str) -> Counter[str]:
     """Runs of letters within words. They tell apart the names and jargon that the encoder blurs."""
-    words = [f" {word} " for word in re.findall(r"[\w']+", text)]
-    return Counter(
-        word[at : at + size] for word in words for size in _NGRAM_SIZES for at in range(len(word) - size + 1)
-    )
+    return Counter(chain.from_iterable(map(_ngrams_in, re.findall(r"[\w']+", text))))
+
+
+@lru_cache(maxsize=4096)
+def _ngrams_in(word: str) -> list[str]:
+    padded = f" {word} "
+    return [padded[at : at + size] for size in _NGRAM_SIZES for at in range(len(padded) - size + 1)]
 
 
 def signed_words(text: str) -> Counter[str]:

@@ -63,12 +63,17 @@ def api(desk: Desk, secret: str) -> APIRouter:
     uploads = Rate(PHOTOS_PER_ADDRESS, "photos from one address", clock)
     router = APIRouter(responses=_RESPONSES)
 
-    def opened(id: str, bearer: Bearer, request: Request) -> str:
-        if not bearer or not tokens.opens(bearer.credentials, id):
+    async def authorised(id: str, bearer: Bearer, request: Request) -> str:
+        if not bearer or not await tokens.opens(bearer.credentials, id):
             raise IdentityError("This needs the conversation's own token, as: Authorization: Bearer TOKEN")
         request.state.conversation = id
-        views.check_open(id)
         return id
+
+    Authorised = Annotated[str, Depends(authorised)]
+
+    def opened(conversation: Authorised) -> str:
+        desk.check_open(conversation)
+        return conversation
 
     Conversation = Annotated[str, Depends(opened)]
 
@@ -107,8 +112,9 @@ def api(desk: Desk, secret: str) -> APIRouter:
             (Opened(id=each.id, token=each.token) for each in listed(body.customer_token or "")), None
         )
 
+    # The turn checks that the conversation is open, which saves a trip to another thread.
     @router.post("/conversations/{id}/messages")
-    async def send_a_message(conversation: Conversation, body: NewMessage, request: Request) -> Answer:
+    async def send_a_message(conversation: Authorised, body: NewMessage, request: Request) -> Answer:
         """Takes one turn, which is stored before it is answered. The reply opens with any unseen news."""
         to_conversation.count(conversation)
         from_address.count_address(request.client)

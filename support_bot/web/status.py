@@ -4,7 +4,7 @@ import re
 
 from sqlalchemy import bindparam, select
 
-from support_bot.domain.conversation import Conversation
+from support_bot.desk import GONE
 from support_bot.domain.records import UNDER_WAY, Action, Asks, Reply, Ticket
 from support_bot.domain.tickets import open_ticket
 from support_bot.errors import NotFoundError
@@ -28,17 +28,12 @@ _LAST_TO_ANSWER = _LAST_MESSAGE.with_only_columns(messages.c.sender).where(
 _LAST_TURN = select(turns.c.reply).filter_by(conversation=_KEY).order_by(turns.c.id.desc()).limit(1)
 
 
-def stored_conversation(records: Records, name: str) -> Conversation:
-    if conversation := records.conversation(name):
-        return conversation
-    raise NotFoundError("This conversation no longer exists. Start a new one.")
-
-
 def read_status(shop: Shop, records: Records, name: str) -> Status:
     connection, key = records.connection, {"key": name}
     # Read first, so that the rest is never older than the message that `latest` names.
     latest = connection.scalar(_LAST_MESSAGE, key) or 0
-    conversation = stored_conversation(records, name)
+    if not (conversation := records.conversation(name)):
+        raise NotFoundError(GONE)
     ticket, actions = open_ticket(records.tickets_in(name)), records.actions_in(name)
     stored_reply = connection.scalar(_LAST_TURN, key)
     reply = Reply.model_validate(stored_reply) if stored_reply else None

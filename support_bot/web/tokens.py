@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote_plus
 
 import jwt
+from fastapi.concurrency import run_in_threadpool
 
 from support_bot.domain.text import printable
 from support_bot.errors import IdentityError
@@ -60,12 +61,10 @@ class Tokens:
         expires = int(self._shop.clock().timestamp() + seconds)
         return conversation, _signed(customer.key, conversation, str(expires))
 
-    def opens(self, token: str, conversation: str) -> bool:
-        if _named_by(token) == conversation:
+    async def opens(self, token: str, conversation: str) -> bool:
+        if _named_by(token) == conversation or self._is_signed_by(self._secret, token, conversation):
             return True
-        if self._is_signed_by(self._secret, token, conversation):
-            return True
-        snippet = snippet_secrets(self._shop)
+        snippet = await run_in_threadpool(snippet_secrets, self._shop)
         return snippet is not None and self._is_signed_by(snippet.server, token, conversation)
 
     def _is_signed_by(self, key: str, token: str, conversation: str) -> bool:

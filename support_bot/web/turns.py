@@ -15,9 +15,9 @@ from support_bot.web.views import Views
 # The threads that are left however many turns are waiting on the model.
 SPARE_THREADS = 32
 # More would only contend for Python's lock, and make each turn dearer just when the server is behind.
-TURNS_AT_ONCE = 3
+TURNS_AT_ONCE = 2
 # A turn that takes longer is presumably waiting, on a model or a backend, and no longer counts among those.
-BUSY_SECONDS = 0.1
+BUSY_SECONDS = 0.04
 
 
 class Turns:

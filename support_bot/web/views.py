@@ -9,12 +9,11 @@ from sqlalchemy import RowMapping, bindparam, func, select
 
 from support_bot.desk import Desk
 from support_bot.domain.records import Reply, Source
-from support_bot.errors import IdentityError
 from support_bot.store.photos import photos_in
 from support_bot.store.ratings import ratings_in
 from support_bot.store.tables import conversations, messages
 from support_bot.web.shapes import Answer, Article, Attachment, Said, Status
-from support_bot.web.status import read_status, stored_conversation
+from support_bot.web.status import read_status
 from support_bot.web.tokens import PREFIX
 
 LINK_SECONDS = 10
@@ -49,14 +48,6 @@ class Views:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._links = lru_cache(maxsize=1)(self._read_links)
-
-    def check_open(self, name: str) -> None:
-        """Raises if the conversation is gone, or a guest's sign-in to it has ended."""
-        shop = self._desk.shop
-        with self._desk.executor.reading() as records:
-            conversation = stored_conversation(records, name)
-        if conversation.sign_in_has_ended(shop.clock(), shop.settings.limits.idle_minutes):
-            raise IdentityError("This conversation went idle, which ended its sign-in. Start a new one.")
 
     def answer(self, reply: Reply) -> Answer:
         return Answer(
