@@ -1,4 +1,4 @@
-"""Real shoppers' questions against each product's page, and an answer's time in a large catalogue.
+"""Real shoppers' questions against each product's page, and a turn's time in a large catalogue.
 
 python benchmarks/products.py answers DATA_FOLDER [--test]
 python benchmarks/products.py speed
@@ -11,13 +11,13 @@ import re
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice, product
 from pathlib import Path
 
-from support_bot import Shop
+from support_bot import Desk, Shop
 from support_bot.config.folder import DEMO
 from support_bot.domain.orders import Product
 from support_bot.knowledge import KnowledgeBase
@@ -135,28 +135,28 @@ QUESTIONS = (
 )
 
 
-def _ms(work: Callable[[str], object]) -> list[float]:
+def _ms(desk: Desk) -> list[float]:
     times = []
     for question in QUESTIONS:
+        desk.shop.encoder.forget()
         start = time.process_time()
-        work(question)
+        desk.reply(question)
         times.append(1000 * (time.process_time() - start))
     return times
 
 
 def speed() -> None:
+    """Whole turns. The two shops alternate, so that noise falls on both alike."""
     demo = Shop.open(DEMO).backend.products()
-    # Loads what both sizes share, such as the classifier.
-    _ms(knowledge_of(demo).answer)
-    for products in (demo, large_catalogue(demo, 10_000)):
-        knowledge = knowledge_of(products)
-        first = sum(_ms(knowledge.answer))
-        later = [
-            statistics.median(each) for each in zip(*(_ms(knowledge.answer) for _ in range(20)), strict=True)
-        ]
+    catalogues = demo, large_catalogue(demo, 10_000)
+    delivery = {"shipping": {"delivery": "Delivery takes 3 to 5 working days."}}
+    desks = [Desk(Shop.from_dict(delivery, products=each, name="Shop"), None) for each in catalogues]
+    first, *rounds = [[_ms(desk) for desk in desks] for _ in range(21)]
+    for place, products in enumerate(catalogues):
+        later = [statistics.median(each) for each in zip(*(taken[place] for taken in rounds), strict=True)]
         print(
-            f"{len(products):,} products: {first:.0f} ms for the first {len(QUESTIONS)} answers, "
-            f"then {statistics.median(later):.1f} ms (median) and {max(later):.1f} ms (slowest)"
+            f"{len(products):,} products: {sum(first[place]):.0f} ms for the first {len(QUESTIONS)} turns, "
+            f"then {statistics.mean(later):.1f} ms (mean) and {max(later):.1f} ms (slowest)"
         )
 
 
