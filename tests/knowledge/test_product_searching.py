@@ -74,7 +74,7 @@ def test_an_unfinished_question_takes_its_need_from_the_last(knowledge):
     [
         (SUMATRA, "any other dark roasts?", "can't find anything else like the Sumatra"),
         (PRESS, "which grinder goes with it?", "can't tell which goes with the French Press"),
-        (PRESS, "I'm looking for a dark roast that's easy on the stomach", 'match for "easy, stomach"'),
+        (PRESS, "I'm looking for a dark roast that's easy on the stomach", "match for all of that"),
         (PRESS, "I need a warm apron", '"warm"'),
     ],
 )

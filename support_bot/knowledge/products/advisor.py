@@ -74,7 +74,7 @@ class Advisor:
     def _about_one(self, listing: Listing, choice: Choice, question: Question) -> ProductAnswer:
         """Asked how it comes, its options are the answer, after anything that its own page says."""
         if (question.kind and question.says("need")) or question.is_bare_request:
-            return self.browser.among([listing], question)
+            return self.browser.among([listing], question.needs)
         told, line = self.facts.tell(listing, question.plain), question.line
         if len(listing.variants) == 1 or not says(line, "form") or aspects(line, "asks") - _OF_OPTIONS:
             return told
@@ -101,7 +101,7 @@ class Advisor:
         if not question.mentions and question.refers and not question.says("plural"):
             return self._which(listings)
         if question.is_general or not question.mentions or (question.is_indefinite and question.needs):
-            return self.browser.among(listings, question)
+            return self.browser.among(listings, question.needs)
         return replace(self._which(listings), is_generic=not question.own_words)
 
     def _stock_of(self, listing: Listing, choice: Choice, question: Question) -> ProductAnswer:
@@ -116,12 +116,13 @@ class Advisor:
         if not (question.is_choosing or question.wants_advice or is_request):
             return None
         found = shortlist(listings, question.needs)
-        if found.met and (question.wants_advice or not found.unmet):
-            return self.browser.among(listings, question)
+        is_shopping = question.is_indefinite and says(question.line, "have") and question.is_choosing
+        if is_shopping or (found.met and (question.wants_advice or not found.unmet)):
+            return self.browser.among(listings, question.needs)
         if not (question.is_choosing and question.wants_advice):
             return None
         if len(listings) > MOST_COMPARED:
-            return self.browser.among(listings, question)
+            return self.browser.among(listings, question.needs)
         return self._compare(listings, question)
 
     def _about_each(self, listings: Sequence[Listing], question: Question) -> ProductAnswer:
@@ -207,6 +208,8 @@ def _is_shopping(question: Question, choices: Choices, about_stock: bool) -> boo
         return True
     asked = aspects(line, "asks")
     values = [value for each in choices.values() for value in each.values]
+    if values and says(line, "back"):
+        return True
     if asked == {"compatibility"} and any(map(is_model, values)):
         return True
     leftovers = question.leftovers - terms(" ".join(values))

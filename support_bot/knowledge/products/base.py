@@ -129,6 +129,9 @@ class ProductKnowledge:
     def _answer_part(self, question: Question, advisor: Advisor, about_stock: bool) -> ProductAnswer | None:
         if is_plainly_elsewhere(question):
             return None
+        if question.is_about_terms:
+            unknown = ProductAnswer(self._say("products.unknown_terms"), is_declined=True)
+            return unknown if self._has_article_beside_the_point(question) else None
         if question.wants_alert:
             # An article may tell how to sign up for one.
             return None if self._has_article(question.line) else advisor.in_place_of_alert(question)
@@ -182,6 +185,13 @@ class ProductKnowledge:
         return hit is not None and {each.words[-1].stem for each in question.mentions} <= {
             *stems(hit.passage)
         }
+
+    def _has_article_beside_the_point(self, question: Question) -> bool:
+        """Whether the articles would answer with a passage that names the product, but not the offer."""
+        last = question.previous
+        hit = self._articles.search(question.text, previous=last.text if last else "")
+        asked = last.own_words if last else set()
+        return hit is not None and asked.isdisjoint(terms(f"{hit.heading} {hit.passage}"))
 
     def _has_article(self, question: str) -> bool:
         return self._articles.search(question) is not None

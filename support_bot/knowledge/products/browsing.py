@@ -21,9 +21,9 @@ class Browser:
     stock: StockTeller
     say: Say
 
-    def among(self, listings: Sequence[Listing], question: Question) -> ProductAnswer:
-        """Of the kind that the question names."""
-        found = shortlist(listings, question.needs)
+    def among(self, listings: Sequence[Listing], needs: Sequence[Need]) -> ProductAnswer:
+        """Of the kind that a question names."""
+        found = shortlist(listings, needs)
         return self.listed(found._replace(listings=found.listings or list(listings)), "products.range")
 
     def search(self, question: Question) -> ProductAnswer:
@@ -74,10 +74,12 @@ class Browser:
         if not needs:
             return answer
         found = match(listing, needs)
-        if unmet := [each.wording for each in needs if each not in found.met]:
-            caveat = self.say("products.not_mentioned", name=listing.name, words=unmet)
+        if unmet := [each for each in needs if each not in found.met]:
+            caveat = self.say("products.not_mentioned", name=listing.name, need=_quotable(unmet))
             return replace(answer, text=f"{caveat} {answer.text}")
-        return replace(answer, text=f"{answer.text} {_reason(listing, found.met)}".strip())
+        if reason := _reason(listing, found.met):
+            return replace(answer, text=f"{answer.text} {reason}", sources=(listing.source,))
+        return answer
 
     def not_found(self) -> ProductAnswer:
         return ProductAnswer(self.say("products.not_found"), is_declined=True)
@@ -86,7 +88,13 @@ class Browser:
         names = tuple(dict.fromkeys(each.name for each in seen))
         return ProductAnswer(self.say("products.no_other", names=names), products=names, is_generic=True)
 
+    def no_match(self, found: Shortlist, seen: Sequence[Listing]) -> ProductAnswer:
+        """With no list, which would be taken for advice."""
+        return ProductAnswer(self._caveat(found), products=tuple(each.name for each in seen), is_generic=True)
+
     def listed(self, found: Shortlist, opening: str) -> ProductAnswer:
+        if found.unmet and opening in ("products.range", "products.others"):
+            opening = "products.nearest" if found.met else "products.unmatched"
         listings = sorted(found.listings, key=lambda each: not each.is_in_stock)
         reasons = {each: _reason(each, found.met) for each in listings[:MOST_LISTED] if found.met}
         answer = self.stock.listed(listings, self.say(opening), reasons)
@@ -98,8 +106,15 @@ class Browser:
             return answer
         if len(found.unmet) > MOST_UNMET + len(found.met):
             return self.not_found()
-        caveat = self.say("products.no_match", words=[each.wording for each in found.unmet])
-        return replace(answer, text=f"{caveat} {answer.text}")
+        return replace(answer, text=f"{self._caveat(found)} {answer.text}")
+
+    def _caveat(self, found: Shortlist) -> str:
+        return self.say("products.no_match", need=_quotable(found.unmet))
+
+
+def _quotable(unmet: Sequence[Need]) -> str:
+    """One need can be named. Several are loose words, which read as nonsense out of their sentence."""
+    return unmet[0].wording if len(unmet) == 1 else ""
 
 
 def _by_price(listings: Sequence[Listing]) -> list[Listing]:

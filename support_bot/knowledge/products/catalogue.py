@@ -45,8 +45,9 @@ class Listing:
 
     @cached_property
     def text(self) -> str:
-        """All but its variants, in lower case."""
-        return ". ".join((self.name, self.category, *self.variants[0].tags, self.description)).casefold()
+        """All but its variants, in lower case, and without the backslashes that Markdown escapes with."""
+        parts = (self.name, self.category, *self.variants[0].tags, self.description)
+        return ". ".join(parts).replace("\\", "").casefold()
 
     @cached_property
     def searchable(self) -> str:

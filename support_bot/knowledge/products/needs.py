@@ -63,12 +63,17 @@ _RANGE = re.compile(
 _SIZE = re.compile(rf"\b(?:{'|'.join(WORDS['scale'] - {'age'})}) \d+(?:\.\d+)?\b")
 _UNWANTED = re.compile(r"\b(?:without|no|non|allergic to|free from|other than the)[ -](?:any )?(\w+)")
 _UNITS = {"yo": "year", "yr": "year", "yrs": "year", "pc": "piece", "pcs": "piece", "people": "person"}
-_ABSENCE = ("no", "non", "without", "free from", "free of")
+# Only after a figure are these letters units.
+_UNITS |= {"g": "gram", "w": "watt", "v": "volt"}
+_ABSENCE = ("no", "without", "free from", "free of")
 _DENIAL = re.compile(
     rf"\b({'|'.join(_ABSENCE)}|not|never|isn['’]?t|aren['’]?t|too \w+ for|sold separately)\b"
 )
 # A jacket is no warmer for "machine wash warm".
 _WASH_HEAT = re.compile(r"(?<=wash )(?:warm|hot|cold|cool)\b")
+_RESISTANT = re.compile(r"\b(\w+)[ -](?:resistant|repell[ae]nt)\b")
+# "A non-foaming cleanser for dry skin" denies one word, and not the rest of its clause.
+_NON = re.compile(r"\bnon[- ](\w+)")
 _FREE_OF = re.compile(r"(\w+)[- ]free\b")
 
 
@@ -106,6 +111,12 @@ class Need:
     def wording(self) -> str:
         words = self.said or self.label
         return f"no {words}" if self.is_unwanted else words
+
+    @property
+    def lesser(self) -> "Need":
+        """`Water resistant` for `waterproof`. Any other need has no lesser degree, and gives itself."""
+        term = self.term if self.is_unwanted else _as_resistant(self.term)
+        return self if term == self.term else Need(term, term)
 
     def verdict(self, page: Page) -> bool | None:
         """Whether the page meets the need, or None if it does not say."""
@@ -152,7 +163,8 @@ def needs_in(question: str) -> list[Need]:
     # A number with no unit is a quantity to buy.
     figures = [Need(each.written, figure=each) for each in _spans(text) if each.unit not in FILLER]
     text = _RANGE.sub(" ", _with_plain_figures(text))
-    said = qualities_in(text)
+    said = qualities_in(text) | {f"{each[1]}resistant": each[0] for each in _RESISTANT.finditer(text)}
+    text = _RESISTANT.sub(r"\1resistant", text)
     text = with_one_name_per_quality(_FREE_OF.sub(r"without \1", text))
     unwanted = _UNWANTED.findall(text)
     asked = beyond_shopping(text) - terms(" ".join(WORDS["chatter"]))
@@ -172,6 +184,15 @@ def shortlist(listings: Sequence[Listing], needs: Sequence[Need]) -> Shortlist:
     """Those that meet the most needs, in their order. If none meets any, those that are not ruled out."""
     if not needs:
         return Shortlist(list(listings), frozenset(), [])
+    found = _best(listings, needs)
+    # Where none is waterproof, one that is water resistant comes nearest, though the need stays unmet.
+    eased = [need if need in found.met else need.lesser for need in needs]
+    if eased != list(needs) and len((near := _best(listings, eased)).met) > len(found.met):
+        return near._replace(unmet=[need for need in needs if need in near.unmet or need not in eased])
+    return found
+
+
+def _best(listings: Sequence[Listing], needs: Sequence[Need]) -> Shortlist:
     matches = [match(each, needs) for each in _likeliest(listings, needs)]
     possible = [each for each in matches if not each.is_ruled_out]
     best = max((each.rank for each in possible), default=None)
@@ -202,9 +223,10 @@ def match(listing: Listing, needs: Sequence[Need]) -> Match:
 
 
 def read_page(text: str) -> Page:
-    text = _WASH_HEAT.sub("", text.casefold())
+    text = _NON.sub(r"\1-free", _WASH_HEAT.sub("", text.casefold()))
     page = Page(set(), set(), set(), list(_spans(text)))
-    for sentence in re.split(r"[.;\n]| but ", with_one_name_per_quality(text)):
+    text = _RESISTANT.sub(r"\g<0> \1resistant", with_one_name_per_quality(text))
+    for sentence in re.split(r"[.;\n]| but ", text):
         # A denial ends at a comma, unless it is of a list: "no chicken, beef or dairy".
         for clause in re.split(r",(?!.* n?or )", sentence):
             before, *after = _DENIAL.split(clause, maxsplit=1)
@@ -214,11 +236,13 @@ def read_page(text: str) -> Page:
                 continue
             # What stands just before the denial may be its subject, as in "case not included".
             denial, denied = after
-            page.claimed.update(_words(before if denial in _ABSENCE else before.rpartition(",")[0]))
+            kept = before if denial in _ABSENCE else before.rpartition(",")[0]
+            page.claimed.update(_words(_FREE_OF.sub("", kept)))
             page.denied.update(_words(denied))
             if denial in _ABSENCE:
                 items = [item for item in re.split(r",| n?or | and ", denied) if len(item.split()) <= 2]
                 page.lacking.update(_words(" ".join(items)))
+    page.claimed.update([*map(_as_resistant, page.claimed)])
     return page
 
 
@@ -240,6 +264,11 @@ def _price_limits(text: str) -> Iterator[tuple[str, re.Match[str]]]:
             yield "low", amount
         elif before.endswith("and") and "between" in text[: amount.start()]:
             yield "high", amount
+
+
+def _as_resistant(term: str) -> str:
+    """Whatever is waterproof is water resistant too, which is read as one word."""
+    return f"{term.removesuffix('proof')}resistant" if term.endswith("proof") else term
 
 
 def _is_lettered_size(token: Token, text: str) -> bool:
@@ -275,7 +304,7 @@ def _spans(text: str) -> Iterator[Span]:
             low = 0
         elif not found["high"] and (found["bound"] or found["open"] or found["open_after"]):
             high = math.inf
-        unit = singular(_UNITS.get(found["unit"], found["unit"]))
+        unit = key(_UNITS.get(found["unit"], found["unit"]))[0]
         yield (
             Span(low / 12, high / 12, "year", found[0])
             if unit == "month"
@@ -289,7 +318,7 @@ def _likeliest(listings: Sequence[Listing], needs: Sequence[Need]) -> Sequence[L
         return listings
     clues = [need.figure.unit if need.figure else need.term.split()[-1] for need in needs]
     counts = dict.fromkeys(listings, 0)
-    for clue in clues:
+    for clue in (each.removesuffix("resistant") for each in clues):
         for listing in [each for each in listings if clue in each.searchable]:
             counts[listing] += 1
     return nlargest(MOST_READ, listings, key=counts.__getitem__)

@@ -9,7 +9,8 @@ from support_bot.knowledge.products.catalogue import Listing
 from support_bot.knowledge.products.clauses import asking_line, asks, has_pronoun
 from support_bot.knowledge.products.mentions import Mention
 from support_bot.knowledge.products.needs import Need, needs_in
-from support_bot.knowledge.products.words import beyond_shopping, says, stems, terms
+from support_bot.knowledge.products.variants import key, sized
+from support_bot.knowledge.products.words import beyond_shopping, says, stems, terms, tokens
 
 # Of more products than this, none is looked at closely until the customer picks one.
 MOST_EXAMINED = 30
@@ -36,6 +37,8 @@ class Question:
     # What that kind must go with.
     partners: Sequence[Listing] = ()
     previous: "Question | None" = None
+    # It asks whether an offer or a rule that was just talked about covers a product.
+    is_about_terms: bool = False
 
     def says(self, *cues: str) -> bool:
         return says(self.plain, *cues)
@@ -52,7 +55,10 @@ class Question:
     def leftovers(self) -> set[str]:
         """The words that say more than which product and variant is wanted."""
         variants = {each.variant for listing in self.listings[:MOST_EXAMINED] for each in listing.variants}
-        return beyond_shopping(self.line).difference(*map(terms, variants))
+        # "9 litre" is the variant "9 L".
+        spelt = {word for each in variants for word in key(each)}
+        respelt = " ".join(each.word for each in sized(tokens(self.line)) if each.stem in spelt)
+        return beyond_shopping(self.line).difference(terms(respelt), *map(terms, variants))
 
     @cached_property
     def needs(self) -> list[Need]:

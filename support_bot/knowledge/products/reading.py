@@ -9,7 +9,7 @@ from support_bot.knowledge.products.catalogue import Listing, in_order
 from support_bot.knowledge.products.clauses import asks_about_it, has_pronoun
 from support_bot.knowledge.products.mentions import Mention, MentionFinder, Strength
 from support_bot.knowledge.products.question import OPEN_CHOICE, Question
-from support_bot.knowledge.products.words import PARTS, WORDS, says, stems, terms, tokens
+from support_bot.knowledge.products.words import PARTS, WORDS, aspects, says, stems, terms, tokens, without
 
 _REJECTING = re.compile(
     r"\b(?:not|(?:rather|other) than|instead of|apart from|besides|(?:do|did)n['’]?t mean) (?:the|that) $",
@@ -24,8 +24,12 @@ _SEEKING = re.compile(
     re.IGNORECASE,
 )
 _GOES_WITH = re.compile(r" (?:fits?|(?:go|goes|works?|pairs?)(?: well| best)? with) the ", re.IGNORECASE)
-_NEXT_SUBJECT = re.compile(r"\W*(?:and|(?:and )?(?:what|how) about) the ", re.IGNORECASE)
+_NEXT_SUBJECT = re.compile(
+    r"(?:(?:^|[,.!?\n])\W*(?:ok(?:ay)? )?and|\b(?:what|how) about) (?:the |your )?$", re.I
+)
+_ASKED_OF = re.compile(rf"(?:^|[,.!?\n] ?)(?:{'|'.join(WORDS['auxiliary'])}) (?:the |your )?$", re.IGNORECASE)
 _RELATING = re.compile(r"\b(?:for|with|on|in|into|to|fits?|has|have|includes?)(?: \w+){0,2} $", re.IGNORECASE)
+_USED_WITH = re.compile(r"[\w ]* (?:for|in|on)(?: \w+){0,2} ", re.IGNORECASE)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _ORDINAL = re.compile(rf"\bthe ({'|'.join(_ORDINALS)}|last) one\b", re.IGNORECASE)
 _START = attrgetter("start")
@@ -39,10 +43,12 @@ def read(
 ) -> Question:
     """One part of a message. `focus` holds the products that were last talked about."""
     text, focus = _by_position(text, focus)
-    # After a question on a discount, "does that work on sale items?" is still about the discount.
-    if previous and previous.says("elsewhere") and not previous.mentions and says(text, "that"):
-        focus = []
     found = finder.find(text)
+    if _applies_to_product(text, found, focus, previous):
+        return Question(text, text, (), (), previous=previous, is_about_terms=True)
+    # After a question on a discount, "does that work on sale items?" is still about the discount.
+    if previous and previous.says("elsewhere", "offer") and not previous.mentions and says(text, "that"):
+        focus = []
     refusals = [each for each in found if each.strength and _REJECTING.search(text[: each.start])]
     rejected = frozenset(listing for each in refusals for listing in each.listings)
     # No other mention, and no pronoun, means a product that has been ruled out.
@@ -62,18 +68,39 @@ def read(
         question = _about_some(text, found, left)
     if refusals and says(text, "other"):
         question = replace(question, plain=_plain(text, sorted([*question.mentions, *refusals], key=_START)))
-    if previous and _repeats(question, previous):
+    if previous and (_repeats(question, previous) or _is_other_half(question, previous)):
         question = replace(question, plain=previous.plain)
     return replace(question, focus=focus, rejected=in_order(rejected), previous=previous)
+
+
+def _applies_to_product(
+    text: str, found: list[Mention], focus: Sequence[Listing], previous: Question | None
+) -> bool:
+    """Whether `that` is an offer or a rule, and no product, in `does that work on the perfume?`."""
+    named = next((each for each in found if each.strength), None)
+    if not named or not _is_object(named, text) or not says(text, "applies"):
+        return False
+    # Nothing is used on itself.
+    is_itself = named.is_definite and len(focus) == 1 and named.listings == {*focus}
+    is_after_terms = previous and (
+        previous.says("offer") or (previous.says("elsewhere") and says(text, "that"))
+    )
+    return is_itself or bool(is_after_terms)
 
 
 def _repeats(question: Question, previous: Question) -> bool:
     """`And the casserole?` asks of it what was just asked of another product."""
     if len(question.mentions) != 1 or not (previous.refers and previous.listings and previous.leftovers):
         return False
-    text, name = question.text, question.mentions[0]
-    is_only_a_name = _NEXT_SUBJECT.fullmatch(text[: name.start]) and not terms(question.plain)
+    is_next = _NEXT_SUBJECT.search(question.text[: question.mentions[0].start])
+    is_only_a_name = is_next and not terms(without(question.line, "reaction"))
     return bool(is_only_a_name) and not previous.kind and not previous.says("elsewhere", "have", "other")
+
+
+def _is_other_half(question: Question, previous: Question) -> bool:
+    """`Or do I need to buy one?` has the answer of `does it come with a cable?`."""
+    is_bare = question.says("extra") and not question.mentions and not terms(without(question.line, "extra"))
+    return is_bare and "contents" in aspects(previous.line, "asks")
 
 
 def _kind_sought(text: str, found: list[Mention], focus: Sequence[Listing]) -> Mention | None:
@@ -98,15 +125,24 @@ def _partner(text: str, kind: Mention, found: list[Mention]) -> Mention | None:
 
 def _about_some(text: str, found: list[Mention], focus: Sequence[Listing]) -> Question:
     is_comparing = says(text, "compare", "cheapest")
-    mentions = [each for each in found if each.strength or (is_comparing and _is_compared(each, found))]
+    named = [each for each in found if each.strength or (is_comparing and _is_compared(each, found))]
+    mentions = named if is_comparing else _subjects_among(named, text, focus)
     if is_comparing and len(mentions) == 1 and len(focus) == 1 and has_pronoun(text):
         subjects = [tuple(focus), tuple(in_order(mentions[0].listings - set(focus)))]
         return Question(text, _plain(text, mentions), tuple(filter(None, subjects)), tuple(mentions))
-    if not is_comparing:
-        mentions = _subjects_among(mentions, text, focus)
     subjects = [_narrowed(each, focus, is_comparing and len(mentions) == 1) for each in mentions]
     subjects = list(dict.fromkeys(subjects)) or ([tuple(focus)] if focus else [])
-    return Question(text, _plain(text, mentions), tuple(subjects), tuple(mentions))
+    uncoloured = _without_colours(text, [each for each in named if mentions and each not in mentions])
+    return Question(text, _plain(uncoloured, mentions), tuple(subjects), tuple(mentions))
+
+
+def _without_colours(text: str, in_passing: Sequence[Mention]) -> str:
+    """`Ink for navy envelopes` asks for no navy ink. The other words keep their places."""
+    for each in in_passing:
+        start = each.start - len(each.after) - 1
+        if each.after in WORDS["colour"] and text[start : each.start].casefold() == f"{each.after} ":
+            text = text[:start].ljust(each.start) + text[each.start :]
+    return text
 
 
 def _by_position(text: str, focus: Sequence[Listing]) -> tuple[str, Sequence[Listing]]:
@@ -156,8 +192,13 @@ def _takes_over(later: Mention, earlier: Mention, gap: str) -> bool:
     if gap == " " and earlier.strength is Strength.LIKELY and not earlier.is_plural:
         return True
     # In "my dog is ill, what food can he have?", the dog is only background.
-    if earlier.after == "my" and later.after in OPEN_CHOICE:
-        return True
+    is_asked_of = _ASKED_OF.search(gap) and earlier.after in ("a", "an") and later.words[-1].stem not in PARTS
+    if (earlier.after == "my" or not earlier.is_definite) and (later.after in OPEN_CHOICE or is_asked_of):
+        return earlier.after not in OPEN_CHOICE
+    # In "is sumi safe for fountain pens?", the pens are only what it is used with.
+    is_named_outright = earlier.after in WORDS["auxiliary"] and not earlier.is_plural
+    if _USED_WITH.fullmatch(gap) and (is_named_outright or not later.is_definite):
+        return False
     # "Will a puzzle fit on the mat?" is about the mat, and "will the case fit the phone?" about the case.
     if not _PAIRING.isdisjoint(token.word for token in tokens(gap)):
         return later.is_definite and not earlier.is_definite
@@ -176,7 +217,7 @@ def _changes_subject(mention: Mention, text: str, focus: Sequence[Listing]) -> b
         return True
     if mention.strength is Strength.LIKELY and mention.words[-1].stem in PARTS:
         return False
-    if _NEXT_SUBJECT.fullmatch(text[: mention.start]):
+    if _NEXT_SUBJECT.search(text[: mention.start]):
         return True
     on_pages = [
         all(token.stem in each.labels or token.word in each.text for token in mention.words) for each in focus

@@ -37,6 +37,8 @@ class Searcher:
             return self._others(question)
         if not question.kind:
             return self._by_description(question)
+        if carried := _needs_carried_over(question):
+            return self.browser.among(question.listings, carried)
         found = shortlist(question.listings, question.needs)
         is_found = len(question.listings) > 1 and found.met and not found.unmet
         return self.browser.listed(found, "products.range") if is_found else None
@@ -52,7 +54,7 @@ class Searcher:
             # A lamp's own page may say which bulb it takes.
             if noun in PARTS and (told := [each for each in own_facts(partner) if noun in stems(each.text)]):
                 return self.facts.quoted(partner, told[:1])
-        answer = self.browser.among(others, question)
+        answer = self.browser.among(others, question.needs)
         unsure = self.browser.say("products.no_pairing", names=[each.name for each in partners[:MOST_LISTED]])
         return answer if answer.is_declined else replace(answer, text=f"{unsure} {answer.text}")
 
@@ -77,6 +79,8 @@ class Searcher:
         is_the_only_one = not question.rejected and found.unmet and not shortlist(seen, needs).unmet
         if not others or is_the_only_one:
             return self.browser.no_other([each for each in seen if each in alike] or seen)
+        if found.unmet and not found.met:
+            return self.browser.no_match(found, seen)
         return self.browser.listed(found._replace(listings=found.listings or others), "products.others")
 
     def _by_description(self, question: Question) -> ProductAnswer | None:
@@ -111,6 +115,14 @@ class Searcher:
         kin = {other for each in listings for other in self.catalogue.kin_of(each)}
         alike = [each for each in beside if each in kin]
         return beside if all(categories) and set(alike) <= set(listings) else alike
+
+
+def _needs_carried_over(question: Question) -> list[Need]:
+    """`Which ink should I get?` is for what was just asked of one of the inks."""
+    previous = question.previous
+    if question.needs or not previous or not question.says("choice") or previous.says("elsewhere"):
+        return []
+    return [] if set(previous.listings).isdisjoint(question.listings) else previous.needs
 
 
 def _needs_of(question: Question) -> list[Need]:

@@ -45,12 +45,15 @@ _INCH_MARK = re.compile(r"""(?<=\d) ?(?:\\?["”″]|'')""")
 _SPELLINGS = {
     "%": "percent",
     "percentage": "percent",
+    "wt": "weight",
     "gray": "grey",
     "knives": "knife",
     "scarves": "scarf",
     "shelves": "shelf",
     "ladies": "womens",
 }
+# A unit has one stem, however it is written.
+_UNITS = {singular(other): first for first, *others in map(str.split, WORDS["unit"]) for other in others}
 _WILDCARDS = {"#": r" [\d.]+", "_": r"(?: \S+){0,3}", "^": "^", "$": "$"}
 
 
@@ -89,7 +92,7 @@ def terms(text: str) -> set[str]:
 def _read(written: str) -> tuple[str, str]:
     word = re.sub("['’,\u0300-\u036f]", "", unicodedata.normalize("NFKD", written.casefold()))
     word = _SPELLINGS.get(word, word)
-    return word, singular(word)
+    return word, _UNITS.get(singular(word), singular(word))
 
 
 def models(words: Sequence[str]) -> dict[str, tuple[str, ...]]:
