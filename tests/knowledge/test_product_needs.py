@@ -11,7 +11,8 @@ from support_bot.domain.orders import Product
 from support_bot.encoder import load_encoder
 from support_bot.knowledge import Article, KnowledgeBase
 from support_bot.knowledge.products import ProductKnowledge
-from support_bot.knowledge.products.needs import MOST_READ, budget, needs_in, read_page
+from support_bot.knowledge.products.figures import budget
+from support_bot.knowledge.products.needs import MOST_READ, needs_in, read_page
 from support_bot.shop.replies import Replies
 
 # Name, category, the price of each variant, and description. Model-written.

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support_bot.domain.orders import Product
-from support_bot.knowledge.products.needs import budget
+from support_bot.knowledge.products.figures import budget
 from support_bot.knowledge.products.variants import choose, options_of
 
 

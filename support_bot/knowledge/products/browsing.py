@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from support_bot.knowledge.products.answer import ProductAnswer, Say
 from support_bot.knowledge.products.catalogue import Catalogue, Listing
 from support_bot.knowledge.products.clauses import asking_line, has_pronoun
-from support_bot.knowledge.products.needs import Need, Page, Shortlist, budget, match, read_page, shortlist
+from support_bot.knowledge.products.figures import budget
+from support_bot.knowledge.products.needs import Need, Page, Shortlist, match, read_page, shortlist
 from support_bot.knowledge.products.pages import own_facts
 from support_bot.knowledge.products.question import Question
 from support_bot.knowledge.products.stock import MOST_LISTED, StockTeller

@@ -1,15 +1,20 @@
 """What a shopper wants, such as `waterproof`, `for 6 players` or `under $20`, and which products have it."""
 
-import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from heapq import nlargest
 from typing import NamedTuple
 
 from support_bot.domain.names import singular
 from support_bot.knowledge.products.catalogue import Listing
+from support_bot.knowledge.products.figures import (
+    Span,
+    spans_in,
+    with_digits,
+    without_budget,
+    without_figures,
+)
 from support_bot.knowledge.products.spelling import qualities_in, synonyms_of, with_one_name_per_quality
 from support_bot.knowledge.products.variants import SIZES, choose, key, sized
 from support_bot.knowledge.products.words import (
@@ -18,7 +23,6 @@ from support_bot.knowledge.products.words import (
     beyond_shopping,
     content_words,
     root,
-    says,
     terms,
     tokens,
 )
@@ -27,44 +31,8 @@ from support_bot.knowledge.terms import FILLER, stem
 # Only this many products, the likeliest, have their pages read.
 MOST_READ = 60
 
-_MONEY = re.compile(r"([$£€₹] ?)?(\d+(?:,\d{3})*(?:\.\d+)?)( ?[a-z%\"]+)?", re.IGNORECASE)
-_NUMBERS = {
-    "one": 1,
-    "two": 2,
-    "three": 3,
-    "four": 4,
-    "five": 5,
-    "six": 6,
-    "seven": 7,
-    "eight": 8,
-    "nine": 9,
-    "ten": 10,
-    "fifteen": 15,
-    "twenty": 20,
-    "thirty": 30,
-    "forty": 40,
-    "fifty": 50,
-    "a hundred": 100,
-    "a fiver": 5,
-    "a tenner": 10,
-}
-_SPELT = "|".join(_NUMBERS)
-# Elsewhere, a number in words is a quantity to buy, or the "one" of "the red one".
-_SPELT_NUMBER = re.compile(
-    rf"\b(?:{_SPELT})(?=[ -](?:year|month|player|people|person))"
-    rf"|(?:(?<=under )|(?<=below )|(?<=less than ))(?:{_SPELT})\b(?![ -](?:{_SPELT}|hundred))"
-)
-_AGE = re.compile(r"\bage[ds]?:? (\d+(?: ?(?:[-–]|to) ?\d+|\+| and (?:up|over))?)(?: years?| (months?))?")
-_RANGE = re.compile(
-    r"(?:\b(?P<bound>up to|over|from) )?(?<![\w$£€₹.])(?P<low>\d+(?:\.\d+)?)"
-    r"(?: ?(?:[-–]|to) ?(?P<high>\d+(?:\.\d+)?)|(?P<open>\+| and up| and over))?"
-    r"[ -]?(?P<unit>[a-z]+)(?P<open_after>\+| and up| and over)?"
-)
 _SIZE = re.compile(rf"\b(?:{'|'.join(WORDS['scale'] - {'age'})}) \d+(?:\.\d+)?\b")
 _UNWANTED = re.compile(r"\b(?:without|no|non|allergic to|free from|other than the)[ -](?:any )?(\w+)")
-_UNITS = {"yo": "year", "yr": "year", "yrs": "year", "pc": "piece", "pcs": "piece", "people": "person"}
-# Only after a figure are these letters units.
-_UNITS |= {"g": "gram", "w": "watt", "v": "volt"}
 _ABSENCE = ("no", "without", "free from", "free of")
 _DENIAL = re.compile(
     rf"\b({'|'.join(_ABSENCE)}|not|never|isn['’]?t|aren['’]?t|too \w+ for|sold separately)\b"
@@ -75,15 +43,6 @@ _RESISTANT = re.compile(r"\b(\w+)[ -](?:resistant|repell[ae]nt)\b")
 # "A non-foaming cleanser for dry skin" denies one word, and not the rest of its clause.
 _NON = re.compile(r"\bnon[- ](\w+)")
 _FREE_OF = re.compile(r"(\w+)[- ]free\b")
-
-
-class Span(NamedTuple):
-    """A figure or a range, such as `1000 pieces` or `ages 3+`."""
-
-    low: float
-    high: float
-    unit: str
-    written: str
 
 
 class Page(NamedTuple):
@@ -156,13 +115,13 @@ class Shortlist(NamedTuple):
 
 def needs_in(question: str) -> list[Need]:
     """The question must not hold the product's name."""
-    text = _without_budget(_with_digits(question))
+    text = without_budget(with_digits(question))
     sizes = _SIZE.findall(text)
     text = _SIZE.sub(" ", text)
     sizes += [text[each.start : each.end] for each in sized(tokens(text)) if _is_lettered_size(each, text)]
     # A number with no unit is a quantity to buy.
-    figures = [Need(each.written, figure=each) for each in _spans(text) if each.unit not in FILLER]
-    text = _RANGE.sub(" ", _with_plain_figures(text))
+    figures = [Need(each.written, figure=each) for each in spans_in(text) if each.unit not in FILLER]
+    text = without_figures(text)
     said = qualities_in(text) | {f"{each[1]}resistant": each[0] for each in _RESISTANT.finditer(text)}
     text = _RESISTANT.sub(r"\1resistant", text)
     text = with_one_name_per_quality(_FREE_OF.sub(r"without \1", text))
@@ -224,7 +183,7 @@ def match(listing: Listing, needs: Sequence[Need]) -> Match:
 
 def read_page(text: str) -> Page:
     text = _NON.sub(r"\1-free", _WASH_HEAT.sub("", text.casefold()))
-    page = Page(set(), set(), set(), list(_spans(text)))
+    page = Page(set(), set(), set(), list(spans_in(text)))
     text = _RESISTANT.sub(r"\g<0> \1resistant", with_one_name_per_quality(text))
     for sentence in re.split(r"[.;\n]| but ", text):
         # A denial ends at a comma, unless it is of a list: "no chicken, beef or dairy".
@@ -246,26 +205,6 @@ def read_page(text: str) -> Page:
     return page
 
 
-def budget(text: str) -> tuple[Decimal, Decimal] | None:
-    """The lowest and highest price that the customer will pay."""
-    limits = {side: Decimal(amount[2].replace(",", "")) for side, amount in _price_limits(_with_digits(text))}
-    return (limits.get("low", Decimal(0)), limits.get("high", Decimal("Infinity"))) if limits else None
-
-
-def _price_limits(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    for amount in _MONEY.finditer(text):
-        before = " ".join(token.word for token in tokens(text[: amount.start()])[-3:])
-        unit = (amount[3] or "").strip()
-        if not amount[1] and (says(before, "child") or (unit and unit not in WORDS["after_price"])):
-            continue
-        if says(before, "under") or text[amount.end(2) :].startswith(" or less"):
-            yield "high", amount
-        elif says(before, "over") or before.endswith("between"):
-            yield "low", amount
-        elif before.endswith("and") and "between" in text[: amount.start()]:
-            yield "high", amount
-
-
 def _as_resistant(term: str) -> str:
     """Whatever is waterproof is water resistant too, which is read as one word."""
     return f"{term.removesuffix('proof')}resistant" if term.endswith("proof") else term
@@ -279,37 +218,6 @@ def _is_lettered_size(token: Token, text: str) -> bool:
 def _words(text: str) -> set[str]:
     """Singular and plural are one word, but `running` is not `runs`."""
     return set(map(singular, content_words(text)))
-
-
-def _without_budget(text: str) -> str:
-    for _, amount in reversed(list(_price_limits(text))):
-        text = text[: amount.start()] + text[amount.end(2) :]
-    return text
-
-
-def _with_plain_figures(text: str) -> str:
-    """`Ages 3+` becomes `3+ years`, and `two players` becomes `2 players`."""
-    text = _with_digits(text).replace("from birth", "0+ years")
-    return _AGE.sub(lambda age: f"{age[1]} {age[2] or 'years'}", text)
-
-
-def _with_digits(text: str) -> str:
-    return _SPELT_NUMBER.sub(lambda number: str(_NUMBERS[number[0]]), text.casefold())
-
-
-def _spans(text: str) -> Iterator[Span]:
-    for found in _RANGE.finditer(_with_plain_figures(text)):
-        low, high = float(found["low"]), float(found["high"] or found["low"])
-        if found["bound"] == "up to":
-            low = 0
-        elif not found["high"] and (found["bound"] or found["open"] or found["open_after"]):
-            high = math.inf
-        unit = key(_UNITS.get(found["unit"], found["unit"]))[0]
-        yield (
-            Span(low / 12, high / 12, "year", found[0])
-            if unit == "month"
-            else Span(low, high, unit, found[0])
-        )
 
 
 def _likeliest(listings: Sequence[Listing], needs: Sequence[Need]) -> Sequence[Listing]:
