@@ -86,6 +86,9 @@ class Need:
             return any(each.low <= figure.low <= each.high for each in given) if given else None
         if not set(map(root, page.claimed)).isdisjoint(map(root, {self.term, *synonyms_of(self.label)})):
             return not self.is_unwanted
+        # What is waterproof can go in water.
+        if f"{self.label}proof" in page.claimed:
+            return True
         if self.term in page.lacking:
             return self.is_unwanted
         return False if self.term in page.denied else None
