@@ -58,6 +58,14 @@ class Code(BaseModel):
     expires_at: datetime
 
 
+class Subject(BaseModel):
+    """The last question for the articles that made sense alone, and where its answer was, if anywhere."""
+
+    question: str
+    article: str = ""
+    heading: str = ""
+
+
 class Memory(BaseModel):
     # The requests under way. The last is on top.
     stack: list[Frame] = []
@@ -71,6 +79,7 @@ class Memory(BaseModel):
     products: list[str] = []
     # The product page that the customer was last on.
     page: str = ""
+    subject: Subject | None = None
 
     # The orders whose email a guest has given, and that email.
     matched: dict[str, str] = {}

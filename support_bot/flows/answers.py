@@ -4,13 +4,21 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from support_bot.dialogue.turn import Turn
-from support_bot.domain.conversation import Ask
+from support_bot.domain.conversation import Ask, Subject
 from support_bot.domain.flow import Step, flow
 from support_bot.domain.records import Source
 from support_bot.domain.tickets import Concern
 from support_bot.knowledge.article import Hit
+from support_bot.knowledge.places import destinations_in
 from support_bot.knowledge.products import ProductAnswer
-from support_bot.knowledge.question import within_a_return
+from support_bot.knowledge.question import (
+    LONGEST_PART,
+    leans_back,
+    only_measures,
+    only_urges,
+    within_a_return,
+)
+from support_bot.understanding.intents import QUESTIONS
 
 MOST_TOPICS, NEAR_CANDIDATES = 12, 2
 _RETURNS = ("return_item", "refund", "exchange")
@@ -91,53 +99,77 @@ def _answer(
     turn: Turn, query: str, product: str, article: str, *, about_stock: bool, rephrased: str = ""
 ) -> Step:
     """From the product's own page if it is about one, and otherwise from the articles."""
-    shop, memory, among = turn.shop, turn.memory, _own_articles(turn)
-    closest = shop.knowledge.closest
-    if article and (
-        picked := next((hit for hit in closest(query, among=among) if hit.heading == article), None)
-    ):
+    if only_urges(query) and any(route.intent not in QUESTIONS for route in turn.routes):
+        return Step()
+    among, subject = _own_articles(turn), _subject_of(turn, query)
+    offered = turn.shop.knowledge.closest(query, among=among) if article else []
+    if picked := next((hit for hit in offered if hit.heading == article), None):
+        _note_subject(turn, query, picked)
         return _from_article(picked)
+    if subject and not (turn.memory.products and only_measures(query)):
+        if hit := _more_on(turn, subject, query):
+            return _without_repeats(turn, _from_article(hit))
+        if only_measures(query):
+            return Step(missed=True)
+    product, query = _as_answered(turn, product, query)
+    on_products = None if among else _on_products(turn, query, product, about_stock=about_stock)
+    return on_products or _on_policy(turn, query, rephrased)
+
+
+def _as_answered(turn: Turn, product: str, query: str) -> tuple[str, str]:
+    """Asked which product, they may name one that was not offered. A question on another is then dropped."""
     was_asked = turn.frame.ask and turn.frame.ask.slot == "product"
-    if was_asked and not product and (named := set(shop.catalogue.named(turn.text))):
-        # The customer names a product that was not offered. If the question named another, it is dropped.
-        earlier = shop.catalogue.named(query)
-        product, query = turn.text, turn.text if earlier and named.isdisjoint(earlier) else query
-    focus = (shop.catalogue.named(product) or [product]) if product else memory.products
-    about = (
-        None
-        if among
-        else shop.catalogue.answer(
-            query, focus, about_stock=about_stock, previous=memory.last.slots.query if memory.last else ""
-        )
-    )
-    if about and about.needs_product:
+    if product or not was_asked or not (named := set(turn.shop.catalogue.named(turn.text))):
+        return product, query
+    earlier = turn.shop.catalogue.named(query)
+    return turn.text, turn.text if earlier and named.isdisjoint(earlier) else query
+
+
+def _on_products(turn: Turn, query: str, product: str, *, about_stock: bool) -> Step | None:
+    catalogue, memory = turn.shop.catalogue, turn.memory
+    focus = (catalogue.named(product) or [product]) if product else memory.products
+    previous = memory.last.slots.query if memory.last else ""
+    if not (about := catalogue.answer(query, focus, about_stock=about_stock, previous=previous)):
+        return None
+    if about.needs_product:
         is_about_products = about.is_generic or (focus and about.options)
         if not is_about_products and (hit := _find(turn, query)):
-            return _from_article(hit)
-        return Step(
-            ask=Ask(slot="product", question=about.text, options={name: name for name in about.options})
-        )
-    if about:
-        memory.products = list(about.products) or memory.products
-        step = _from_page(about)
-        if about.rest and (hit := _find(turn, about.rest)):
-            return Step(f"{step.text}\n{hit.passage}", (*step.sources, *_cited(hit)))
-        if turn.allowance.is_configured and (about.is_quoted or about.is_declined):
-            return _with_alternatives(step, map(_from_page, shop.catalogue.candidates(query, focus)))
-        return step
+            _note_subject(turn, query, hit)
+            return _without_repeats(turn, _from_article(hit))
+        options = {name: name for name in about.options}
+        return Step(ask=Ask(slot="product", question=about.text, options=options))
+    memory.products, memory.subject = list(about.products) or memory.products, None
+    step = _from_page(about)
+    if about.rest and (hit := _find(turn, about.rest)):
+        return Step(f"{step.text}\n{hit.passage}", (*step.sources, *_cited(hit)))
+    if turn.allowance.is_configured and (about.is_quoted or about.is_declined):
+        return _with_alternatives(step, map(_from_page, catalogue.candidates(query, focus)))
+    return step
+
+
+def _on_policy(turn: Turn, query: str, rephrased: str) -> Step:
+    knowledge, among = turn.shop.knowledge, _own_articles(turn)
     hit = _find(turn, query)
-    step = (
-        _from_article(hit)
-        if hit
-        else Step(
-            missed=True, closest=tuple(dict.fromkeys(each.heading for each in closest(query, among=among)))
-        )
-    )
-    if turn.allowance.is_configured and not (hit and hit.steps):
+    if not hit and _subject_of(turn, query):
+        # Without its subject, it comes close to articles only by chance.
+        return Step(missed=True)
+    _note_subject(turn, query, hit)
+    if hit:
+        step = _without_repeats(turn, _from_article(hit))
+    else:
+        headings = (each.heading for each in knowledge.closest(query, among=among))
+        step = Step(missed=True, closest=tuple(dict.fromkeys(headings)))
+    if turn.allowance.is_configured and not (hit and (hit.steps or not step.text)):
         for wording in filter(None, (query, rephrased)):
-            candidates = shop.knowledge.candidates(wording, among=among, most=4)
+            candidates = knowledge.candidates(wording, among=among, most=4)
             step = _with_alternatives(step, map(_from_article, candidates))
     return step
+
+
+def _without_repeats(turn: Turn, step: Step) -> Step:
+    """Two questions in one message can share part of their answer."""
+    unsaid = (each for each in step.text.split("\n\n") if all(each not in part.text for part in turn.parts))
+    return replace(step, text="\n\n".join(unsaid))
 
 
 def _with_alternatives(found: Step, ranked: Iterable[Step]) -> Step:
@@ -150,14 +182,36 @@ def _with_alternatives(found: Step, ranked: Iterable[Step]) -> Step:
 
 
 def _find(turn: Turn, query: str) -> Hit | None:
-    if any(frame.flow in _RETURNS for frame in filter(None, (*turn.memory.stack, turn.memory.last))):
-        query = within_a_return(query)
-    last = turn.memory.last
+    memory, last, among = turn.memory, turn.memory.last, _own_articles(turn)
     previous = last.slots.query if last and last.agent in ("faq", *turn.shop.settings.specialists) else ""
-    has_context = bool(turn.memory.last_exchange or turn.memory.products)
-    return turn.shop.knowledge.search(
-        query, previous=previous, among=_own_articles(turn), has_context=has_context
-    )
+    if query in turn.text and destinations_in(earlier := turn.text.partition(query)[0]):
+        # "I have a friend in Paris, can you send it there?" names its place outside the question.
+        previous = earlier
+    elif subject := _subject_of(turn, query):
+        previous = subject.question
+    if any(frame.flow in _RETURNS for frame in filter(None, (*memory.stack, last))):
+        query = within_a_return(query)
+    has_context = bool(memory.last_exchange or memory.products)
+    return turn.shop.knowledge.search(query, previous=previous, among=among, has_context=has_context)
+
+
+def _note_subject(turn: Turn, query: str, hit: Hit | None) -> None:
+    if not _subject_of(turn, query):
+        found_in = {"article": hit.article.id, "heading": hit.heading} if hit else {}
+        turn.memory.subject = Subject(question=query[:LONGEST_PART], **found_in)
+
+
+def _subject_of(turn: Turn, query: str) -> Subject | None:
+    """What "it" means in the query, if that is something that the articles were just asked about."""
+    last = turn.memory.last
+    return turn.memory.subject if (not last or last.flow in QUESTIONS) and leans_back(query) else None
+
+
+def _more_on(turn: Turn, subject: Subject, query: str) -> Hit | None:
+    """From the article that was just quoted. No other can say how long "it" takes."""
+    if not subject.article:
+        return None
+    return turn.shop.knowledge.sequel(query, subject.question, subject.article, subject.heading)
 
 
 def _own_articles(turn: Turn) -> Collection[str]:

@@ -5,7 +5,15 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
 from support_bot.knowledge.article import Hit
-from support_bot.knowledge.conditions import context, exceptions, is_exception, qualifiers, sequel, waivers
+from support_bot.knowledge.conditions import (
+    context,
+    exceptions,
+    instruction,
+    is_exception,
+    qualifiers,
+    sequel,
+    waivers,
+)
 from support_bot.knowledge.entries import Entry
 from support_bot.knowledge.question import Question
 from support_bot.knowledge.regions import Region
@@ -51,6 +59,9 @@ def compose(
         else:
             answer += _core(question, lead, applying, article, region)
             limits += qualifiers(lead, applying, question.terms)
+        if lead.is_about_elsewhere and not lead.marker:
+            # "Anywhere else" needs the places that it is other than, though none of them was asked about.
+            answer[:0] = context(lead, article)
         limits += exceptions(lead, article, question.terms)
         for waiver in waivers(lead, article, question.terms | question.story):
             if region.has_rate(waiver):
@@ -102,6 +113,7 @@ def _core(
     core = {
         each for one in leads for each in (*context(one, article), one, *sequel(one, article)[:MOST_ITEMS])
     }
+    core.update(instruction(max(core, key=_POSITION), article))
     return sorted((each for each in core if each in section), key=_POSITION)
 
 

@@ -94,6 +94,11 @@ class KnowledgeBase:
             iter(self._fresh(among, lambda search: [search.answer(query, previous, has_context)])), None
         )
 
+    def sequel(self, query: str, previous: str, article: str, heading: str) -> Hit | None:
+        """What the article that answered `previous` says to a question that leans back on it."""
+        query, previous = printable(query), printable(previous)
+        return next(iter(self._fresh([article], lambda each: [each.sequel(query, previous, heading)])), None)
+
     def closest(self, query: str, *, among: Collection[str] = ()) -> list[Hit]:
         """The few passages that fall just short of an answer, for the customer to choose from."""
         return self._fresh(among, lambda search: search.closest(printable(query)))

@@ -11,6 +11,13 @@ _LEANS_BACK = re.compile(
     r"|the same|in (?:that|this|those|these) cases?|if (?:so|not))\b",
     re.IGNORECASE,
 )
+# The rest, after those that the sentence before has named.
+_THE_REST = re.compile(r"\b(?:(?:any|no|every)(?:where|thing) else|elsewhere)\b", re.IGNORECASE)
+_INSTRUCTION = re.compile(
+    r"(?:(?:just|simply|please) )?(?:e-?mail|send|tell|write|contact|call|message|ask|let us|show|use|enter"
+    r"|quote|choose|select|tick|apply|book|sign up|register) ",
+    re.IGNORECASE,
+)
 _EXCEPTION = re.compile(
     r"\b(?:however(?! m(?:any|uch))|exceptions?|exclu(?:ded|des|sions?)|not eligible|ineligible"
     r"|final sale|(?:is|are) final"
@@ -46,11 +53,6 @@ _ENTITLEMENTS = frozenset(("#returns", "#exchange", "#refund", "#warranty", "#ca
 SHORT_PARAGRAPH = 4
 
 
-def leans_back(sentence: Sentence) -> bool:
-    """Whether it goes on from the sentence before it, as "It must be unused" does."""
-    return bool(_LEANS_BACK.match(sentence.text))
-
-
 def is_exception(sentence: Sentence) -> bool:
     return bool(_EXCEPTION.search(sentence.text))
 
@@ -60,18 +62,28 @@ def context(sentence: Sentence, article: Sequence[Sentence]) -> list[Sentence]:
     if sentence.intro is not None:
         return [article[sentence.intro]]
     start = sentence.position
-    while start and leans_back(article[start]) and article[start - 1].headings == sentence.headings:
+    while start and _goes_on_from(article[start - 1], article[start]):
         start -= 1
     return list(article[start : sentence.position])
 
 
 def sequel(sentence: Sentence, article: Sequence[Sentence]) -> list[Sentence]:
-    """The sentences after it that finish it: its list, or a "However"."""
+    """The sentences after it that finish it: its list, a "However", or the answer if it is a question."""
 
     def goes_on(each: Sentence) -> bool:
-        return each.headings == sentence.headings and (leans_back(each) or each.intro == sentence.position)
+        return each.intro == sentence.position or _goes_on_from(article[each.position - 1], each)
 
     return list(takewhile(goes_on, article[sentence.position + 1 :]))
+
+
+def instruction(sentence: Sentence, article: Sequence[Sentence]) -> list[Sentence]:
+    """The next sentence, if it says how to get what this one offers."""
+    following = article[sentence.position + 1 : sentence.position + 2]
+    return [
+        each
+        for each in following
+        if each.paragraph == sentence.paragraph and not each.marker and _INSTRUCTION.match(each.text)
+    ]
 
 
 def qualifiers(lead: Sentence, section: Sequence[Sentence], asked: frozenset[str]) -> Iterator[Sentence]:
@@ -127,6 +139,15 @@ def waivers(lead: Sentence, article: Sequence[Sentence], asked: frozenset[str]) 
             cases = (one.terms | one.heading_terms for one in (*context(each, article), each))
             if not each.cells and _WAIVER.search(each.text) and any(case & terms for terms in cases):
                 yield each
+
+
+def _goes_on_from(earlier: Sentence, sentence: Sentence) -> bool:
+    """Whether it leans on the sentence before it, as "It must be unused" does, or answers it."""
+    if earlier.headings != sentence.headings:
+        return False
+    is_same_paragraph = earlier.paragraph == sentence.paragraph and not sentence.marker
+    is_completed = earlier.text.endswith("?") or bool(earlier.places and _THE_REST.search(sentence.text))
+    return bool(_LEANS_BACK.match(sentence.text)) or (is_same_paragraph and is_completed)
 
 
 def _entitlements(sentence: Sentence, article: Sequence[Sentence]) -> frozenset[str]:

@@ -28,7 +28,7 @@ from support_bot.knowledge.terms import (
 MOST_PARTS = 4
 LONGEST_PART = 1000
 RUN_ON_WORDS = 18
-LONGEST_FOLLOW_UP = 10
+LONGEST_FOLLOW_UP = 12
 SHORTEST_SLIP = 4
 
 _PART_END = re.compile(r"(?<=[.!?])\s+|\n+")
@@ -43,10 +43,16 @@ _ASKS = re.compile(
     r"|\b(?:wondering|to know|tell me|let me know)\b",
     re.IGNORECASE,
 )
-_OPENER = re.compile(r"^\W*(?:(?:ok|okay|thanks|great|and|also|but|so|or|then)\b\W*)*", re.IGNORECASE)
+_OPENER = re.compile(
+    r"^\W*(?:(?:ok|okay|oh|ah|thanks|great|nice|cool|perfect|lovely|and|also|but|so|or|then)\b\W*)*",
+    re.IGNORECASE,
+)
+_POLITE_REQUEST = re.compile(r"(?:can|could|would) you\b", re.IGNORECASE)
 _ELLIPTIC = re.compile(
     r"(?:(?:what|how) about|(?:what |even )?if|same|to|for|in|from|with|by|on|after)\b", re.I
 )
+# Asks how far the last answer reaches.
+_EXTENDS = re.compile(r"\w+ (?:that|this|it) (?:also |still )?(?:include|apply|count|go for)\b", re.I)
 _MEASURES = ("cost", "duration")
 # Subjects that narrow the last question, where any other replaces it.
 _DETAILS = {*_MEASURES, "abroad", "express"}
@@ -126,8 +132,9 @@ def readings(query: str, previous: str, index: Index, encoder: Encoder) -> Itera
         return Question(text, vector, gist, frozenset(stems(text)), subjects, places)
 
     if previous.strip() and _follows_up(query):
-        yield [_continued(read(query), read(previous), is_condition="if" in words(query)[:4])]
-        if not _own_words(query):
+        new = _OPENER.sub("", query)
+        yield [_continued(read(new), read(previous), is_condition="if" in words(new)[:3])]
+        if not _own_words(new):
             return
     query = _with_destination(query, previous)
     parts = [part for part in _parts(query) if stems(part)]
@@ -138,7 +145,7 @@ def readings(query: str, previous: str, index: Index, encoder: Encoder) -> Itera
         whole = read(query)
         own = map(read, asking[-MOST_PARTS:])
         yield [whole, *(replace(each, story=whole.terms, places=each.places or whole.places) for each in own)]
-    elif parts or _ASKS.search(query):
+    elif parts or (_ASKS.search(query) and not points_back(query)):
         yield [read(query)]
     claim = bare_claim(query[-LONGEST_PART:])
     if claim and (about := frozenset(subjects_in(claim)).difference(_MEASURES)):
@@ -149,6 +156,22 @@ def points_back(query: str) -> bool:
     """Whether it is short, and has a word such as "it" that may stand for something said earlier."""
     said = words(query)
     return len(said) <= LONGEST_FOLLOW_UP and not (_POINTS_BACK - {"there"}).isdisjoint(said)
+
+
+def leans_back(query: str) -> bool:
+    """Whether it asks more about something that it calls "it" or "that"."""
+    return points_back(query) and _follows_up(query)
+
+
+def only_measures(query: str) -> bool:
+    """Whether it asks for no more than a price, a time or a way: "how long does it take?"."""
+    return not _own_words(_OPENER.sub("", query))
+
+
+def only_urges(query: str) -> bool:
+    """Whether it just repeats a request made before it: "how do I do that?", "can you send one?"."""
+    rest = _OPENER.sub("", query)
+    return leans_back(rest) and bool(not stems(rest) or _POLITE_REQUEST.match(rest))
 
 
 def within_a_return(query: str) -> str:
@@ -192,6 +215,8 @@ def _follows_up(query: str) -> bool:
     said, content = words(rest), stems(rest)
     if not said or len(said) > LONGEST_FOLLOW_UP:
         return False
+    if _EXTENDS.match(rest):
+        return True
     if _ELLIPTIC.match(rest):
         return len(content) <= 3
     is_fragment = not _ASKS.match(rest) and said[0] not in ("i", "my") and len(said) <= 3

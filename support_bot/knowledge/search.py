@@ -32,6 +32,9 @@ CLOSE_SECOND = 1.0
 # An article of up to this many passages is read in full for its best sentence.
 SHORT_ARTICLE = 24
 _DELIVERY = frozenset(("#shipping", "#abroad", "#express"))
+_OF_ANY_PURCHASE = frozenset(
+    ("#returns", "#refund", "#exchange", "#cancel", "#warranty", "#shipping", "#tracking")
+)
 _NOT_DELIVERY = frozenset(("returns", "refund", "exchange", "cancel", "warranty", "store", "sizing"))
 
 
@@ -45,9 +48,11 @@ class Search:
 
     def answer(self, query: str, previous: str = "", has_context: bool = False) -> Hit | None:
         is_elliptic = has_context and points_back(query)
+        earlier = None
         for questions in readings(query, previous, self._index, self._encoder):
             if hit := self._from_chart(questions[0]):
                 return hit
+            earlier = earlier or questions[0].earlier
             leaders = [
                 (confidence(found), asked, found) for asked in questions if (found := self._ranked(asked))
             ]
@@ -56,10 +61,19 @@ class Search:
                 if (
                     strength > self._scale.threshold
                     and is_related(found[0], is_elliptic=is_elliptic)
+                    and not (is_elliptic and earlier and _strays(found[0].entry, asked, earlier))
                     and not is_close_call(found, self._lessons.extra_lead)
                 ):
                     return self._from_sentences(asked, found)
         return None
+
+    def sequel(self, query: str, previous: str, heading: str) -> Hit | None:
+        """The section that answered `previous` needs only to speak to the new question."""
+        (asked,) = next(readings(query, previous, self._index, self._encoder))
+        same = [each for each in self._ranked(asked) if each.entry.passage.heading == heading]
+        hit = (same and self._from_sentences(asked, same)) or self.answer(query, previous, has_context=True)
+        lacks_figure = hit and asked.figures and not any(each.search(hit.passage) for each in asked.figures)
+        return None if lacks_figure else hit
 
     def closest(self, query: str) -> list[Hit]:
         found = [(asked, each) for asked in self._questions(query) for each in self._ranked(asked)]
@@ -160,6 +174,11 @@ class Search:
         entry, rows = max(found, key=lambda each: each[0].similarity(asked.vector))
         notes = notes_on(rows, self._index.sentences(entry.article))
         return as_hit(asked, entry, [*rows, *notes], is_partial=True)
+
+
+def _strays(entry: Entry, asked: Question, earlier: Question) -> bool:
+    """Whether it has left what "it" stands for. A few matters, such as returns, concern anything."""
+    return entry.terms.isdisjoint(earlier.terms | (asked.terms & _OF_ANY_PURCHASE))
 
 
 def _adds_to(best: Option, second: Option, asked: Question) -> bool:

@@ -11,7 +11,7 @@ from support_bot.knowledge.terms import FILLER, stem, stems, subjects_in, words
 
 _YES_OR_NO = re.compile(
     r"(?:yes|no|nope|never|sure|absolutely|of course|not yet|almost|(?:we|you|it) (?:do|can|does|is))"
-    r"\s*(?:[,.!–—-]|$)",
+    r"\s*(?:[,.!–—-]|$)|only ",
     re.IGNORECASE,
 )
 # Words of a heading or a column's name that do not limit what is under it.

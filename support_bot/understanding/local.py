@@ -3,9 +3,10 @@
 from support_bot.understanding.commands import Command, Escalate
 from support_bot.understanding.follow_ups import read_follow_up
 from support_bot.understanding.message import Message
-from support_bot.understanding.openers import read_opener
+from support_bot.understanding.openers import question, read_opener
 from support_bot.understanding.replies import read_reply
-from support_bot.understanding.rerouting import article_fits_better
+from support_bot.understanding.rerouting import SURE, article_fits_better
+from support_bot.understanding.sequels import is_sequel
 from support_bot.understanding.view import View
 
 
@@ -20,5 +21,7 @@ def read_danger(message: Message, view: View) -> list[Command]:
 def read_locally(message: Message, view: View) -> list[Command]:
     if view.frame and (reply := read_reply(message, view, view.frame)):
         return reply
+    if is_sequel(message, view):
+        return [question(message.text, SURE)]
     follow_up = read_follow_up(message, view) if message.classification.readable else None
     return [follow_up] if follow_up else read_opener(message, view)
