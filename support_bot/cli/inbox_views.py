@@ -29,6 +29,7 @@ from support_bot.staff.cases import (
 )
 from support_bot.staff.inbox import Queue
 from support_bot.staff.search import Found
+from support_bot.store.letters import thread_of
 
 Listed = Sequence[Ticket | Action]
 
@@ -139,10 +140,18 @@ def show_found(found: Sequence[Found], shop: Shop, limit: int) -> None:
     _print([*lines, Text(more + hint, "dim")])
 
 
+def _identity(case: Case, executor: Executor) -> str:
+    with executor.reading() as records:
+        mail = thread_of(records, case.conversation) if case.conversation else None
+    if mail:
+        return f"by email, address {'proved' if mail.is_proved else 'not proved'}"
+    return f"signed in as {case.customer}" if case.customer else "not signed in"
+
+
 def show_case(case: Case, executor: Executor) -> None:
     shop = executor.shop
     subject, now = case.subject, shop.clock()
-    who = f"signed in as {case.customer}" if case.customer else "not signed in"
+    who = _identity(case, executor)
     advice = by_hand_advice(case, shop) if has_only_phone(case.contact) else ""
     others: Listed = [*case.tickets, *case.actions]
     sections = {

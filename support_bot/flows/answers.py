@@ -128,7 +128,7 @@ def _as_answered(turn: Turn, product: str, query: str) -> tuple[str, str]:
 def _on_products(turn: Turn, query: str, product: str, *, about_stock: bool) -> Step | None:
     catalogue, memory = turn.shop.catalogue, turn.memory
     focus = (catalogue.named(product) or [product]) if product else memory.products
-    previous = memory.last.slots.query if memory.last else ""
+    previous = memory.unanswered or (memory.last.slots.query if memory.last else "")
     if not (about := catalogue.answer(query, focus, about_stock=about_stock, previous=previous)):
         return None
     if about.needs_product:

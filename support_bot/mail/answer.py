@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from support_bot.domain.records import ActionBrief, Reply, Ticket
+from support_bot.domain.records import ActionBrief, Message, Reply, Ticket
 from support_bot.domain.tickets import Concern, open_ticket
 from support_bot.mail.needs import still_needed
 from support_bot.mail.tickets import tell_staff
@@ -35,13 +35,17 @@ class Answer:
         """Queues the letter, if there is to be one. Says in one line what was done."""
         is_withheld = self._is_guess or self._may_be_misread
         paragraphs = self._news() if is_withheld else list(self._paragraphs(records))
+        if is_withheld:
+            self._mark_unsent(records)
         if is_withheld or self.reply.gaps:
             ticket = self._pass_on(records, is_withheld)
             # A stranger whose mail made no sense to the bot gets no receipt, as it may be spam.
             is_owed_receipt = self.is_known or not self._is_guess
             if is_owed_receipt and not self._was_told(records, ticket.id):
                 template = "mail.passed_on" if is_withheld else "mail.rest_passed_on"
-                paragraphs.append(self.shop.say(template, ticket=ticket))
+                paragraphs.append(receipt := self.shop.say(template, ticket=ticket))
+                name, now = self.reply.conversation, self.shop.clock()
+                records.add_message(Message(conversation=name, sender="bot", text=receipt, at=now))
         filed = self._annotate_ticket(records)
         if not paragraphs:
             return f"Passed to staff, on {filed.id}." if filed else "It needed no reply."
@@ -98,6 +102,13 @@ class Answer:
     def _news(self) -> list[str]:
         """Staff's replies and decisions, which a turn hands over with its own words."""
         return [part.text for part in self.reply.parts if part.speaker in ("staff", "notice")]
+
+    def _mark_unsent(self, records: Records) -> None:
+        """Else staff would take it that the customer has read the reply."""
+        messages = records.messages(self.reply.conversation)
+        last = next(each for each in reversed(messages) if each.sender in ("customer", "bot"))
+        if last.sender == "bot":
+            records.amend_message(last.but(text=self.shop.say("mail.unsent", text=last.text)))
 
     def _pass_on(self, records: Records, is_withheld: bool) -> Ticket:
         why = "The bot was not sure, so its reply was not sent." if is_withheld else self.reply.gaps[0]

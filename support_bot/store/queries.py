@@ -114,6 +114,9 @@ class Records:
         for outbox in self.outboxes:
             outbox.message_saved(self.connection, message.but(id=number))
 
+    def amend_message(self, message: Message) -> None:
+        self.connection.execute(update(messages).where(messages.c.id == message.id).values(text=message.text))
+
     def add_turn(self, reply: Reply, message_id: str | None, at: datetime) -> int:
         row = reply.model_dump(include={"conversation", "outcome", "model_calls", "tokens", "cost", "ms"})
         row |= {"message_id": message_id, "at": at, "reply": reply.model_dump(mode="json")}

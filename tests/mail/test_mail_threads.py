@@ -142,6 +142,13 @@ def test_a_stranger_who_writes_of_an_order_is_told_only_that_staff_have_it(text,
     )
 
 
+def test_staff_see_which_of_the_bots_words_were_mailed(post, case, shop):
+    post(written(WHERE, who="stranger"))
+    _, withheld, receipt = case().transcript
+    assert withheld.text.startswith("[Not sent] ")
+    assert receipt.text == shop.say("mail.passed_on", ticket=case().subject)
+
+
 def test_a_stranger_gets_an_answer_from_the_articles(post, inbox):
     assert "30 days" in body_of(post(written("What is your return policy?", who="stranger")))
     assert inbox.queue().tickets == []
