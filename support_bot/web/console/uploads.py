@@ -20,6 +20,7 @@ from support_bot.web.console.visit import Field, Here, Visit
 
 router = APIRouter()
 Kind = Literal["articles", "orders", "products"]
+Stored = Literal["", "overwrite", "replace"]
 
 
 @router.get("/upload")
@@ -36,8 +37,10 @@ def upload(
     statuses: Field = "",
     dates: Annotated[Literal["", "day-first", "month-first"], Form()] = "",
     decimal: Annotated[Literal["", ".", ","], Form()] = "",
+    stored: Annotated[Stored, Form()] = "",
 ) -> Response:
     shop = visit.shop
+    # `stored` is not offered again, since it could harm the next upload.
     given = {"kind": kind, "columns": columns, "statuses": statuses, "dates": dates, "decimal": decimal}
     now = shop.clock().astimezone(shop.settings.time_zone)
     with tempfile.TemporaryDirectory() as folder:
@@ -49,7 +52,7 @@ def upload(
             options = ImportOptions(
                 shop.settings.currency, now, _pairs(columns), _pairs(statuses), decimal or None, dates or None
             )
-            outcome = _import(shop, kind, [_saved(file, Path(folder)) for file in files], options)
+            outcome = _import(shop, kind, [_saved(file, Path(folder)) for file in files], options, stored)
         except InputError as error:
             return _page(
                 visit, f"{without_folder(str(error)).removesuffix('.')}. Nothing was imported.", None, **given
@@ -60,7 +63,7 @@ def upload(
     return _page(visit, "", outcome, **given)
 
 
-def _import(shop: Shop, kind: Kind, paths: list[Path], options: ImportOptions) -> Outcome:
+def _import(shop: Shop, kind: Kind, paths: list[Path], options: ImportOptions, stored: Stored) -> Outcome:
     from support_bot.importing.articles import import_knowledge
     from support_bot.importing.orders import import_orders
     from support_bot.importing.products import import_products
@@ -72,8 +75,8 @@ def _import(shop: Shop, kind: Kind, paths: list[Path], options: ImportOptions) -
         raise InputError('A demo serves only its own sheets. Delete "demo = true" from its shop.toml first.')
     with explaining_faults():
         if kind == "orders":
-            return import_orders(paths, shop.database, options)
-        return import_products(paths, shop.database, options)
+            return import_orders(paths, shop.database, options, overwrite=stored == "overwrite")
+        return import_products(paths, shop.database, options, replace=stored == "replace")
 
 
 def _saved(file: UploadFile, folder: Path) -> Path:

@@ -1,9 +1,10 @@
 import pytest
 from console_tools import PERSON, UNKNOWN
+from sqlalchemy import func, select
 from web_tools import HELP_QUESTION, wait_until
 
 from support_bot.knowledge.teaching import taught
-from support_bot.store.tables import ratings
+from support_bot.store.tables import products, ratings
 from support_bot.web.console import snapshots
 
 ORDERS = """order,email,status,placed,item,quantity,price,total
@@ -100,6 +101,17 @@ def test_an_upload_gives_the_imports_own_messages(each_database, dana, shop, fol
     )
     assert upload("orders", "orders.csv", many).startswith("Orders: 401 added")
     assert upload("products", "stock.csv", "name,price,stock\nCup,5,3\n").startswith("Products: 1 added")
+
+
+def test_an_upload_removes_other_products_only_when_told_to(dana, shop):
+    def sold_after(name, **options):
+        files = {"files": ("stock.csv", f"name,price,stock\n{name},5,3\n")}
+        dana.open("/upload").press("Import", kind="products", files=files, **options)
+        with shop.database.reading() as connection:
+            return connection.scalar(select(func.count()).select_from(products))
+
+    shop.settings = shop.settings.model_copy(update={"demo": False})
+    assert [sold_after("Cup"), sold_after("Jug"), sold_after("Pot", stored="replace")] == [1, 2, 1]
 
 
 def test_the_report_counts_neither_a_bad_rating_nor_an_open_chat_as_resolved(
