@@ -10,11 +10,10 @@ from support_bot.domain.slots import Address, Pick, Remedy
 from support_bot.flows.escalation import for_staff
 from support_bot.flows.picking import Picked, named, new_variant, picked_items, priced, with_counts
 from support_bot.flows.proposals import propose, refuse
-from support_bot.flows.quotes import on_adding_later
+from support_bot.flows.quotes import on_adding_items, on_adding_later
+from support_bot.understanding.slots.additions import adds_another_product
 from support_bot.understanding.slots.addresses import with_new_postcode
-from support_bot.understanding.slots.items import named_items
 from support_bot.understanding.slots.picks import speaks_of_quantity
-from support_bot.understanding.slots.tokens import phrases
 from support_bot.understanding.slots.variants import is_in_stock
 from support_bot.understanding.view import sold_as
 
@@ -73,7 +72,10 @@ def edit_order(
         )
         return Step(switch_to="exchange")
     state = _unshipped(turn, found)
-    if (not items and _adds_a_product(turn, found)) or not turn.shop.settings.orders.edits:
+    is_an_addition = not items and _adds_a_product(turn, found)
+    if is_an_addition and (policy := on_adding_items(turn)).text:
+        return Step(policy.text, policy.sources, ask=offer_a_person(turn))
+    if is_an_addition or not turn.shop.settings.orders.edits:
         return for_staff(turn, "change_order", turn.say("referral.change_order"))
     picked = picked_items(turn, state, items, "ask.items_to_change")
     removed: list[tuple[Item, int]] = []
@@ -93,12 +95,8 @@ def edit_order(
 
 def _adds_a_product(turn: Turn, order: Order) -> bool:
     """Whether they ask to add something that the order does not hold."""
-    return any(
-        any(each.has("more") for each in phrases(text))
-        and turn.shop.catalogue.named(text)
-        and not named_items(text, order.items)
-        for text in (turn.frame.story, turn.text)
-    )
+    said = (turn.frame.story, turn.text)
+    return any(adds_another_product(text, order.items, turn.shop.catalogue) for text in said)
 
 
 @flow("special_request", agent="tech_support")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from support_bot.dialogue.access import offer_a_person
 from support_bot.dialogue.turn import Turn
 from support_bot.domain.conversation import Ask
 from support_bot.domain.flow import Step, Stop
@@ -12,7 +13,7 @@ from support_bot.domain.pricing import Quote, quote
 from support_bot.domain.slots import Pick, line_key
 from support_bot.flows.proposals import refuse
 from support_bot.understanding.slots.items import named_items
-from support_bot.understanding.slots.variants import is_in_stock
+from support_bot.understanding.slots.variants import is_in_stock, without_the_wrong_way
 from support_bot.understanding.view import sold_as
 
 MOST_VARIANTS = 12
@@ -80,6 +81,8 @@ def new_variant(turn: Turn, picked: Picked, count: int) -> Product | None:
     stocked = [each for each in others if is_in_stock(each, count)]
     if not (current and stocked):
         return None
+    if not (stocked := without_the_wrong_way(turn.text, current, stocked)):
+        raise Stop(Step(turn.say("changes.no_such_size", product=current), ask=offer_a_person(turn)))
     nearest = sorted(
         stocked, key=lambda each: -len(set(each.variant.split()) & set((wanted or current).variant.split()))
     )

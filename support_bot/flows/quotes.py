@@ -6,6 +6,7 @@ from support_bot.dialogue.turn import Turn
 from support_bot.domain.flow import Step
 from support_bot.domain.records import Action, Source
 from support_bot.flows.answers import quoted
+from support_bot.understanding.gifts import GIFT
 from support_bot.understanding.rerouting import INVOICE
 
 # A cosine, between a request and an article.
@@ -16,6 +17,8 @@ _MONEY_BACK = re.compile(r"\b(?:refund|return)", re.I)
 _FROM_A_RETURN = re.compile(r"\b(?:return|receiv|arriv|reach|inspect|parcel|item|warehouse)", re.I)
 _GONE_ASTRAY = re.compile(r"\b(?:lost|late|missing|neighbou?rs?|(?:says|marked(?: as)?) delivered)\b", re.I)
 _SEEN_ELSEWHERE = re.compile(r"\b(?:seen|match|beat|elsewhere|another (?:shop|store|site))\b|\d at\b", re.I)
+_CANNOT_ADD = re.compile(r"(?:n['’]t|not|unable to) (?:be )?add", re.I)
+_FOR_A_RECIPIENT = re.compile(r"\b(?:return|exchang|credit|receiv|recipient)", re.I)
 _EXTRAS = {
     r"\b(?<!zip )(?<!post )(?:code|coupon|promo|voucher)": "Can I add a discount code after checkout?",
     r"\bwrap": "Do you offer gift wrapping?",
@@ -47,6 +50,17 @@ def on_adding_later(turn: Turn, request: str) -> Step:
         ):
             return found
     return on_the_subject(turn, request)
+
+
+def on_adding_items(turn: Turn) -> Step:
+    """Only a rule against it. Where the shop allows it, staff have to do it."""
+    policy = quoted(turn, "Can I add items to my order?")
+    return policy if _CANNOT_ADD.search(policy.text) else Step()
+
+
+def on_gifts_received(turn: Turn) -> Step:
+    policy = quoted(turn, "Can I return a gift that I received?")
+    return policy if GIFT.search(policy.text) and _FOR_A_RECIPIENT.search(policy.text) else Step()
 
 
 def dispatch_times(turn: Turn) -> Step:

@@ -15,6 +15,7 @@ from support_bot.flows.answers import quoted
 from support_bot.flows.escalation import for_staff
 from support_bot.flows.picking import Picked, named, new_variant, picked_items, priced, with_counts
 from support_bot.flows.proposals import propose, refuse
+from support_bot.flows.quotes import on_gifts_received
 from support_bot.flows.status import is_being_traced, status_of
 from support_bot.understanding.slots.variants import is_in_stock
 from support_bot.understanding.view import sold_as
@@ -69,6 +70,13 @@ def start_return(
     if remedy in ("exchange", "replacement"):
         return _exchange(turn, state, picked, reason or "")
     return _propose(turn, "return", state, picked, reason or "")
+
+
+@flow("received_gift", agent="billing")
+def help_with_a_gift(turn: Turn) -> Step:
+    """They were given it, so they cannot name its order."""
+    policy = on_gifts_received(turn)
+    return Step(policy.text or turn.say("orders.no_details"), policy.sources, ask=offer_a_person(turn))
 
 
 def _check_timing(turn: Turn, state: OrderState, reason: Reason | None, *, is_swap: bool) -> None:

@@ -25,6 +25,8 @@ _COURTESY = re.compile(
     r"kindly|mate|if you (?:would|could)$|"
     r"for (?:your|the) help|^actually|^oh(?= ;)|^no (?:problem|worries))\b"
 )
+_OPENING_YES = re.compile(rf"(?:(?:oh|um+|well|ok|okay) )*(?:{_YES.pattern}|ok(?:ay)? please\b)")
+_TAKES_BACK = WORDS["hedges"] - {"and", "also", "plus", "just"}
 _VERBS = {
     "cancel": "cancel refund",
     "return": "return refund",
@@ -78,6 +80,13 @@ def beside_a_yes(text: str, action: Action | None = None, *, must_be_clear: bool
     if ":" in words:
         return rest if not rest and said != "please" else None
     return rest if ";" in (words[0], words[-1]) or (";" in words and not rest) else None
+
+
+def opens_with_yes(text: str) -> bool:
+    """Whether it opens with a yes that the next word does not take back. Too little for an action's terms."""
+    opening = _OPENING_YES.match(_plain(text))
+    after = _COURTESY.sub("", opening.string[opening.end() :]).split() if opening else []
+    return bool(opening) and _TAKES_BACK.isdisjoint(after[:1])
 
 
 def opens_with_no(text: str) -> bool:

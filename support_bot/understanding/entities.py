@@ -40,9 +40,9 @@ _CODE = re.compile(
 _TRACKING = re.compile(r"1Z\w{16}|[A-Z]{2}\d{9}[A-Z]{2}|\d{20,}|(?:TRK|TRACK)[\w-]+", re.I)
 _QUESTION = re.compile(
     r"\?|^\W*(?:(?:hi|hello|hey|and|also|so|but|ok|okay|btw|wait|thanks|great|perfect|cool|nice)\W+)*"
-    r"(?!do it\b|what a\b)(?:(?:how|what|when|where|who)s?|which|why|have (?:you|u)|"
+    r"(?!do (?:it|that)\b|what a\b)(?:(?:how|what|when|where|who)s?|which|why|have (?:you|u)|"
     r"(?:is|are|do|does|did|can|could|will|would|may|should) "
-    r"(?:i|we|you|u|it|there|the|my|your|this|these|a|an))\b",
+    r"(?:i|we|you|u|it|they|there|the|my|your|this|that|these|those|a|an))\b",
     re.I,
 )
 # The words that may stand beside a number or an email without asking for anything.

@@ -3,13 +3,13 @@
 import re
 
 from support_bot.domain.records import BINDING, Action
-from support_bot.understanding import entities
+from support_bot.understanding import consent, entities
 from support_bot.understanding.commands import Answer, Command, Remark, Start
 from support_bot.understanding.intents import GRAVE, QUESTIONS
 from support_bot.understanding.judge import CLEAR
 from support_bot.understanding.message import Message
 from support_bot.understanding.openers import means_as_well
-from support_bot.understanding.rerouting import SURE
+from support_bot.understanding.rerouting import FAIRLY_SURE, SURE
 from support_bot.understanding.slots.addresses import match_address
 from support_bot.understanding.slots.orders import match_order, typed_orders
 from support_bot.understanding.slots.tokens import phrases
@@ -89,6 +89,8 @@ def _by_act(message: Message, view: View, confirmed: list[Action]) -> Command | 
     follows_a_ticket = is_routine and last and last.agent == "escalation"
     if follows_a_ticket and not confirmed and (act == "drop" or (not message.requests and message.gives_up)):
         return Start("withdraw_ticket", message.text)
+    if not (act or confirmed) and _lets_it_go(message):
+        return Remark("chat.anything_else")
     match act or ("closing" if _acknowledges(message, view) else ""):
         case "pay":
             return Start("pay", message.text, {"order": unpaid[0].number})
@@ -116,6 +118,14 @@ def _by_act(message: Message, view: View, confirmed: list[Action]) -> Command | 
         case "":
             return None
     return Remark(f"chat.{_farewell(message, act)}")
+
+
+def _lets_it_go(message: Message) -> bool:
+    """The words around "no, forget it" can sound faintly like a new request."""
+    is_faint = all(each.confidence < FAIRLY_SURE for each in message.requests)
+    return (
+        is_faint and not message.asks and consent.opens_with_no(message.text) and message.has_clause("drop")
+    )
 
 
 def _acknowledges(message: Message, view: View) -> bool:

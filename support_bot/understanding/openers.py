@@ -10,6 +10,7 @@ from support_bot.domain.slots import SHOPS_FAULT, Slots
 from support_bot.understanding import entities
 from support_bot.understanding.classification import Detected
 from support_bot.understanding.commands import Clarify, Command, Escalate, Remark, Start
+from support_bot.understanding.gifts import has_a_gift_and_no_number
 from support_bot.understanding.intents import ACTING, ESCALATED, QUESTIONS, SOCIAL
 from support_bot.understanding.judge import CLEAR
 from support_bot.understanding.message import Message
@@ -18,6 +19,7 @@ from support_bot.understanding.rerouting import (
     OWN_GOODS,
     SURE,
     article_fits_better,
+    claims_the_warranty,
     doubt_about,
     names_own_item,
     reconsidered,
@@ -44,6 +46,10 @@ _LONGEST_STRAY_ANSWER = 3
 def read_opener(message: Message, view: View) -> list[Command]:
     if not message.classification.readable:
         return [Escalate("language", message.text)]
+    if has_a_gift_and_no_number(message, view) and not any(
+        each.intent in ESCALATED for each in message.requests
+    ):
+        return [Start("received_gift", message.text)]
     commands = commands_for(reconsidered(message, view), message, view) or [_when_unsure(message, view)]
     if not _is_an_unclear_remark(commands, message, view):
         return commands
@@ -110,6 +116,8 @@ def starts(request: Detected, message: Message, view: View) -> list[Start]:
         slots.setdefault("reason", "unclear")
     if flow.takes("reason") and flow.takes("remedy"):
         slots = _borne_out(slots, request, message.classification.scores.get("refund", 0))
+        if intent == "refund" and slots.get("reason") in (None, "unclear") and claims_the_warranty(message):
+            slots["reason"] = "damaged"
     if flow.takes("query"):
         slots["query"] = text
     if flow.takes("order"):

@@ -30,7 +30,7 @@ _JOIN = re.compile(
     re.IGNORECASE,
 )
 _JOIN_IN_QUESTION = re.compile(_JOIN.pattern.replace("|or|", "|"), re.IGNORECASE)
-_ONE_QUESTION = re.compile(rf"(?:{_ASKING})\b.*\?", re.IGNORECASE)
+_ONE_QUESTION = re.compile(rf"(?:{_ASKING})\b.*(?:\?| or (?:{_ASKING})\b.*)", re.IGNORECASE)
 _SUPPOSING = re.compile(r"(?:(?:what|what happens|and|so|but) )?(?:if|in case|suppose|say)\b", re.IGNORECASE)
 _QUESTION = re.compile(
     rf"\?|^(?:(?:and|also|so|but),? )?(?:{_ASKING})\b|\b(?:wonder\w*|to know|tell me|forgot\w*|policy)\b",

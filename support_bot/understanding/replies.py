@@ -10,6 +10,7 @@ from support_bot.understanding.asides import read_aside
 from support_bot.understanding.classification import Detected
 from support_bot.understanding.commands import Answer, Command, Remark, SetSlots, Start
 from support_bot.understanding.corrections import slot_changes
+from support_bot.understanding.gifts import cannot_name_the_gift
 from support_bot.understanding.intents import ACTING, GRAVE, QUESTIONS
 from support_bot.understanding.judge import CLEAR
 from support_bot.understanding.message import Message
@@ -17,6 +18,7 @@ from support_bot.understanding.no_order import beside_having_no_order, without_a
 from support_bot.understanding.offers import BRIEF, about_an_offer
 from support_bot.understanding.openers import commands_for, means_as_well, question
 from support_bot.understanding.rerouting import FAIRLY_SURE, SURE
+from support_bot.understanding.second_thoughts import read_second_thoughts, to_troubleshooting
 from support_bot.understanding.slots.items import named_items
 from support_bot.understanding.slots.mentions import mentions
 from support_bot.understanding.slots.orders import typed_orders
@@ -78,6 +80,10 @@ def _about_a_slot(message: Message, view: View, frame: Frame) -> list[Command]:
         and view.asked != "contact"
     ):
         return [Answer("drop")]
+    if not is_grave and (turned_down := read_second_thoughts(message, view, frame)):
+        return turned_down
+    if not is_grave and view.asked in ("order", "email") and cannot_name_the_gift(message, view, frame):
+        return [Answer("drop"), Start("received_gift", f"{frame.story} {message.text}")]
     if aside and message.is_question and not _ASKS_FOR_A_CHANGE.search(message.text):
         return [aside]
     about_the_question = () if view.asked == "confirm" else ("lacks", "no_order_yet", "why", "closing")
@@ -97,7 +103,7 @@ def _about_a_slot(message: Message, view: View, frame: Frame) -> list[Command]:
     if rest := commands_for(others, message, view):
         return rest
     if view.asked == "remedy" and any(each.intent == "troubleshooting" for each in message.requests):
-        return [Answer("drop"), Start("troubleshooting", frame.story, {"query": frame.utterances[0].text})]
+        return to_troubleshooting(message, view, frame)
     if view.asked == "variant" and view.ask and not view.ask.options and speaks_of_quantity(message.text):
         # The flow goes on to ask how many.
         return [SetSlots({})]

@@ -11,7 +11,7 @@ from support_bot.understanding.judge import CLEAR, PLAUSIBLE
 from support_bot.understanding.message import Message
 from support_bot.understanding.slots.items import named_items
 from support_bot.understanding.slots.orders import match_order, typed_orders
-from support_bot.understanding.slots.reasons import is_supposed, match_reason
+from support_bot.understanding.slots.reasons import is_supposed, match_reason, match_remedy
 from support_bot.understanding.slots.tokens import phrases
 from support_bot.understanding.slots.variants import match_variant
 from support_bot.understanding.view import View
@@ -19,13 +19,14 @@ from support_bot.understanding.view import View
 # The classifier's scores. A request about the customer's own goods may trail a general one by the last.
 FAIRLY_SURE, SURE, CERTAIN, OWN_GOODS_BONUS = 0.35, 0.65, 0.9, 0.15
 # Cosines. A question is always nearer to example questions than to the prose that answers it.
-NEAR_VERBATIM, HEAD_START = 0.8, 0.15
+NEAR_VERBATIM, SAME_FAULT, HEAD_START = 0.8, 0.7, 0.15
 _GENERAL = {*QUESTIONS, "troubleshooting", "order_question", "goodwill", "profile"}
 _AFTER_A_SALE = {*ACTING, "lost_parcel", "duplicate_charge"}
 OWN_GOODS = re.compile(r"\b(?:my|mine|I (?:just )?(?:bought|ordered|got|received))\b", re.I)
 # An article on tax or payment comes close to a request for one of these, without answering it.
 INVOICE = re.compile(r"\b(?:invoice|receipt|bill\b|proof of purchase)", re.I)
 _OWN_CASE = re.compile(r"\b(?:me|my|mine|our|we|I|I'?[dm]|these|them)\b", re.I)
+_WARRANTY = re.compile(r"\b(?:warrant(?:y|ee)|guarantee)", re.I)
 _HOW_TO = re.compile(r"\b(?:how|where) (?:do|can|would|should|to)\b|\b(?:possible|a way) to\b", re.I)
 _FACTUAL = re.compile(r"\b(?:what|which|how (?!do|can)|does|is (?:it|this)|will (?:it|this))\b", re.I)
 
@@ -33,11 +34,18 @@ _FACTUAL = re.compile(r"\b(?:what|which|how (?!do|can)|does|is (?:it|this)|will 
 def reconsidered(message: Message, view: View) -> list[Detected]:
     """The requests. One that seems general, or that is in doubt, may be about the customer's own order."""
     requests, text = message.requests, message.text
-    if _asks_about_the_page(message, view) or _goes_on_shopping(message, view):
+    if (
+        _asks_about_the_page(message, view)
+        or _goes_on_shopping(message, view)
+        or _has_yet_to_order(message, view)
+        or _wonders_about_harm(message)
+    ):
         return [Detected("question", CLEAR, text, 1.0)]
     upset = [each for each in requests if each.intent == "upset"]
     if _is_about_the_lost_parcel(message, view):
         return [Detected("lost_parcel", SURE, text, 1.0)]
+    if _may_only_need_steps(message, view):
+        return [*upset, Detected("troubleshooting", CLEAR, text, 1.0)]
     intents = {each.intent for each in requests} - {"upset"}
     if (
         message.is_bare
@@ -54,6 +62,8 @@ def reconsidered(message: Message, view: View) -> list[Detected]:
         )
     if intents and not is_own:
         return requests
+    if is_own and claims_the_warranty(message):
+        return [*upset, Detected("refund", SURE, text, 1.0)]
     rival = max((each.confidence for each in requests if each.intent != "upset"), default=0)
     if match_reason(view.masked(text), message.facets, is_answer=False).get(
         "reason"
@@ -63,8 +73,11 @@ def reconsidered(message: Message, view: View) -> list[Detected]:
             each
             for each in requests
             if each.intent == "question" and each.confidence > FAIRLY_SURE and message.is_question
+            if view.articles.search(each.text) or not _WARRANTY.search(each.text)
         ]
         return [*upset, *asked, Detected("refund", SURE, text, 1.0)]
+    if intents == {"troubleshooting"} and has_steps(text, view, SAME_FAULT):
+        return requests
     scores = message.classification.scores
     likeliest = max(ABOUT_AN_ORDER, key=lambda intent: scores.get(intent, 0))
     if is_own and scores.get(likeliest, 0) >= max(PLAUSIBLE, rival - OWN_GOODS_BONUS):
@@ -137,18 +150,81 @@ def names_own_item(text: str, view: View) -> bool:
     return bool(named_items(text, [item for order in view.orders for item in order.items]))
 
 
+def has_steps(text: str, view: View, fit: float = 0.0) -> bool:
+    hit = view.articles.search(text)
+    return bool(hit and hit.steps and hit.score >= fit)
+
+
+def claims_the_warranty(message: Message) -> bool:
+    """Whether it tells of something that has stopped working, and speaks of the warranty."""
+    if not _WARRANTY.search(message.text) or is_supposed(message.text):
+        return False
+    return any(each.intent == "troubleshooting" and each.confidence > CLEAR for each in message.requests)
+
+
+def _may_only_need_steps(message: Message, view: View) -> bool:
+    """Something new that won't work sounds like a claim, though the shop may have steps for just that."""
+    match message.requests:
+        case [Detected(intent="refund", confidence=confidence)] if confidence < SURE:
+            is_trouble = message.classification.scores.get("troubleshooting", 0) >= FAIRLY_SURE
+            if is_trouble and has_steps(message.text, view, SAME_FAULT):
+                return not match_remedy(message.text, message.facets, is_answer=False)
+    return False
+
+
+def _wonders_about_harm(message: Message) -> bool:
+    """Someone who asks "is it ruined?" has yet to claim that it is."""
+    is_open = all(
+        each.intent in QUESTIONS or (each.intent == "refund" and each.confidence < CERTAIN)
+        for each in message.requests
+    )
+    if not (message.is_question and is_open and message.has_clause("may_be_harmed")):
+        return False
+    return not match_remedy(message.text, message.facets, is_answer=False)
+
+
+def _has_yet_to_order(message: Message, view: View) -> bool:
+    """Beside a shopper's question, a clause that sounds faintly like a request is one more question."""
+    others = [each for each in message.requests if each.intent not in QUESTIONS]
+    if not (others and all(each.intent in _AFTER_A_SALE and each.confidence < SURE for each in others)):
+        return False
+    if not (len(others) < len(message.requests) and all(entities.is_question(each.text) for each in others)):
+        return False
+    has_no_orders = view.customer and not view.orders
+    is_impersonal = not any(_OWN_CASE.search(each.text) for each in others)
+    return bool(has_no_orders or is_impersonal) and _is_before_a_sale(message.text, view)
+
+
 def _is_about_the_lost_parcel(message: Message, view: View) -> bool:
     """While staff trace a parcel, wanting the money back for it is no return."""
     ticket, text = view.ticket, message.text
     intents = {each.intent for each in message.requests}
-    if not (ticket and ticket.reason == "lost_parcel" and intents and intents <= {"return_item", "refund"}):
+    if not (ticket and ticket.reason == "lost_parcel"):
+        return False
+    is_a_what_if = intents <= {"question", "exchange", "refund", "order_status"} and _asks_what_if_lost(
+        message
+    )
+    if not (is_a_what_if or (intents and intents <= {"return_item", "refund"})):
         return False
     order = view.order("".join(view.memory.orders[-1:]))
-    if not (order and order.status == "shipped" and order.number in ticket.orders):
+    if not (order and (order.status == "shipped" or is_a_what_if) and order.number in ticket.orders):
         return False
     meant = typed_orders(text, view) or match_order(text, view).get("candidates", [order.number])
     reason = match_reason(view.masked(text), message.facets, is_answer=False).get("reason")
-    return [view.order(each) for each in meant] == [order] and reason in (None, "unclear", "lost")
+    return [view.order(each) for each in meant] == [order] and (
+        is_a_what_if or reason in (None, "unclear", "lost")
+    )
+
+
+def _asks_what_if_lost(message: Message) -> bool:
+    if any(each.says("resend", "reship", "re send") for each in phrases(message.text)):
+        return True
+    supposed = [each for each in phrases(message.text) if each.says("if")]
+    return any(
+        each.says("lost", "turn up", "turns up", "show up", "shows up")
+        or (each.has("negators") and each.says("arrive", "arrives", "come", "comes", "find", "found"))
+        for each in supposed
+    )
 
 
 def _asks_about_the_page(message: Message, view: View) -> bool:
@@ -210,8 +286,7 @@ def _wants_a_fix(message: Message, view: View, confidence: float) -> bool:
         return False
     if message.is_question:
         return confidence > FAIRLY_SURE
-    hit = view.articles.search(message.text) if confidence > CLEAR else None
-    return bool(hit and hit.steps)
+    return confidence > CLEAR and has_steps(message.text, view)
 
 
 def _names_another_variant(text: str, view: View) -> bool:

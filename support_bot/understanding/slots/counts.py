@@ -35,8 +35,10 @@ class Counter:
         quantity = self.item.quantity
         if quantity == 1 and self.role != "edit":
             return pick.model_copy(update={"count": 1})
+        # "Return those two" settles it, whatever else the story has counted.
+        pointing = [each for each in about if self._points_at_some(each)]
         readings = self._instead_of_the_quantity(about) or [
-            each for phrase in about for each in self._readings(phrase, pick)
+            each for phrase in pointing or about for each in self._readings(phrase, pick)
         ]
         # In "I have ten and two are cracked", the figure that is on the order is only the story.
         readings = [each for each in readings if each[1] != quantity] or readings
@@ -52,11 +54,26 @@ class Counter:
             return pick.model_copy(update={"count": count if 0 < count <= quantity else None, "total": total})
         if readings or any(phrase.has("vague") for phrase in about):
             return pick.model_copy(update={"count": None, "total": None})
+        if pick.total and pick.total > quantity:
+            return pick
         return pick.model_copy(update={"count": self._implied(about) or pick.count})
 
     @cached_property
     def _stems(self) -> set[str]:
         return stems_of(self.item)
+
+    def _points_at_some(self, phrase: Phrase) -> bool:
+        if (
+            self.role != "back"
+            or not phrase.is_request
+            or phrase.has("negators")
+            or phrase.says("too", "also", "well")
+        ):
+            return False
+        before = ("", *phrase.tokens)
+        return any(
+            before[place] in ("those", "these", "other", "remaining") for place, _ in self._figures(phrase)
+        )
 
     def _means_others(self, phrase: Phrase) -> bool:
         """Whether it turns from those just counted, as in "I used three, and want to return the last"."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 from support_bot.domain.names import singular
 from support_bot.domain.orders import Item
 from support_bot.understanding.slots.tokens import nearest, tokens, with_shades
-from support_bot.understanding.vocabulary import OPPOSITES, SIZES, WORDS
+from support_bot.understanding.vocabulary import NUMBERS, OPPOSITES, SIZES, WORDS
 
 
 def best_fits(words: Sequence[str], items: Sequence[Item]) -> tuple[Item, ...]:
@@ -63,6 +63,7 @@ def things(words: Sequence[str]) -> list[str]:
         " ".join(word for word in run if word not in WORDS["common"])
         for run in runs
         if run and run[0].isalpha() and run[0] not in WORDS["common"] and WORDS["generic"].isdisjoint(run)
+        if not NUMBERS.keys() >= set(run)
     ]
 
 

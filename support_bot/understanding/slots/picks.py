@@ -7,6 +7,7 @@ from support_bot.domain.conversation import Utterance
 from support_bot.domain.orders import Item, Order, Product
 from support_bot.domain.slots import Pick, Slots, line_key
 from support_bot.understanding.facets import Facets
+from support_bot.understanding.slots.additions import adds_another_product, adds_something_unknown
 from support_bot.understanding.slots.counts import Role, value_of
 from support_bot.understanding.slots.items import foreign_words, match_items
 from support_bot.understanding.slots.mentions import Mention, mentions
@@ -96,6 +97,8 @@ def _named(
     if is_answer and len(earlier) == 1 and was_vague and _NAME_ALONE.fullmatch(text):
         # After "a few", naming the item again does not mean all of them.
         return earlier
+    if flow == "change_order" and not is_answer and _adds_something_else(text, order, view):
+        return []
     picks = match_items(text, order.items, earlier, role=role, is_answer=is_answer)
     is_open = not earlier and len(picks or ()) <= 1 and said.slot in ("", "items")
     if is_open and not picks and role == "missing" and (short := _bought_in_that_number(text, order.items)):
@@ -111,6 +114,12 @@ def _named(
         # A correction to one of several items leaves the others as they are.
         return list({pick.line: pick for pick in (*earlier, *picks)}.values())
     return picks
+
+
+def _adds_something_else(text: str, order: Order, view: View) -> bool:
+    return adds_something_unknown(text, order.items) or adds_another_product(
+        text, order.items, view.catalogue
+    )
 
 
 def _bought_in_that_number(text: str, items: Sequence[Item]) -> Item | None:

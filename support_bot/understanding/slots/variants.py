@@ -7,7 +7,14 @@ from itertools import product
 from support_bot.domain.names import singular
 from support_bot.domain.orders import Product
 from support_bot.understanding.slots.counts import value_of
-from support_bot.understanding.slots.sizes import Value, stepped, unit_of, with_measures, without_measures
+from support_bot.understanding.slots.sizes import (
+    Value,
+    is_the_wrong_way,
+    stepped,
+    unit_of,
+    with_measures,
+    without_measures,
+)
 from support_bot.understanding.slots.tokens import Phrase, in_context, nearest, phrases, tokens, with_shades
 from support_bot.understanding.vocabulary import NUMBERS, SHADES, WORDS
 
@@ -41,6 +48,11 @@ def match_variant(
     if not fitting or _asks_for_more(said, current, fitting, is_answer=is_answer):
         return None
     return next(filter(is_in_stock, fitting), fitting[0])
+
+
+def without_the_wrong_way(text: str, current: Product, variants: Sequence[Product]) -> list[Product]:
+    """Leaves out the smaller ones for someone who wants a larger one, and the reverse."""
+    return [each for each in variants if not is_the_wrong_way(text, _values(current), _values(each))]
 
 
 def is_in_stock(product: Product, quantity: int = 1) -> bool:
