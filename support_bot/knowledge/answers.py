@@ -61,7 +61,7 @@ def compose(
             limits += qualifiers(lead, applying, question.terms)
         if lead.is_about_elsewhere and not lead.marker:
             # "Anywhere else" needs the places that it is other than, though none of them was asked about.
-            answer[:0] = context(lead, article)
+            answer[:0] = context(lead, article) or _rows_for_abroad(lead, section, region)
         limits += exceptions(lead, article, question.terms)
         for waiver in waivers(lead, article, question.terms | question.story):
             if region.has_rate(waiver):
@@ -87,6 +87,14 @@ def as_hit(question: Question, entry: Entry, said: Sequence[Sentence], is_partia
     )
 
 
+def _rows_for_abroad(lead: Sentence, section: Sequence[Sentence], region: Region) -> list[Sentence]:
+    """The countries that "any other country" follows, for someone who has named none."""
+    if region.around or lead.places or not region.home:
+        return []
+    rows = (each for each in section if each.marker and each.position < lead.position)
+    return [each for each in rows if each.places and region.is_unasked(each)]
+
+
 def _is_given_whole(question: Question, lead: Sentence, section: Sequence[Sentence]) -> bool:
     if any(each.cells for each in section):
         return False
@@ -107,7 +115,11 @@ def _core(
 ) -> list[Sentence]:
     """The lead, with whatever completes it."""
     leads = _items_asked_for(question, lead, section, region) if lead.marker else [lead]
-    leads += _asked_figures(question, leads, section)
+    applying = [each for each in section if each.paragraph == lead.paragraph or region.has_rate(each)]
+    for figure in _asked_figures(question, leads, applying):
+        # The nearest row of a table is no likelier to be meant than any other.
+        is_a_new_row = figure.cells and figure not in leads
+        leads += _items_asked_for(question, figure, section, region) if is_a_new_row else [figure]
     if region.is_abroad:
         leads += [each for each in section if region.names(each) and not each.marker]
     core = {

@@ -44,7 +44,7 @@ class Region:
 
     def is_unasked(self, sentence: Sentence) -> bool:
         """Whether no place was named, and the sentence is for somewhere other than most customers live."""
-        is_local = any(place[0] == self.home for place in sentence.places)
+        is_local = any(self.home in place for place in sentence.places)
         return not (self.around or is_local) and bool(sentence.places or sentence.is_about_elsewhere)
 
 

@@ -10,7 +10,8 @@ from support_bot.knowledge.article import Hit
 from support_bot.knowledge.charts import notes_on, rows_asked_for
 from support_bot.knowledge.choice import FURTHEST_BEHIND, Option, options
 from support_bot.knowledge.entries import Entry
-from support_bot.knowledge.evidence import weigh
+from support_bot.knowledge.evidence import PARAPHRASE, weigh
+from support_bot.knowledge.headlines import gives_dispatch_time, gives_the_window, headline_for
 from support_bot.knowledge.index import Index
 from support_bot.knowledge.lessons import Lessons
 from support_bot.knowledge.places import destinations_in
@@ -58,6 +59,8 @@ class Search:
             ]
             if leaders:
                 strength, asked, found = max(leaders, key=itemgetter(0))
+                if hit := self._from_headline(asked, found):
+                    return hit
                 if (
                     strength > self._scale.threshold
                     and is_related(found[0], is_elliptic=is_elliptic)
@@ -114,14 +117,14 @@ class Search:
         """The sentences that could answer, best first, if the first of `found` is on the subject."""
         leader = found[0].entry
         region = self._region(asked, found)
-        passages = {id(each.entry.passage): each[:2] for each in reversed(found)}
-        if len(whole := self._index.by_article[leader.article]) <= SHORT_ARTICLE:
-            passages = {id(e.passage): (found[0].strength - FURTHEST_BEHIND, e) for e in whole} | passages
+        passages = self._passages(found)
         if self._is_about_delivery(asked, leader) and region.around:
-            choices = options(asked, list(passages.values()), region)
+            choices = options(asked, passages, region)
             on_delivery = [each for each in choices if _DELIVERY & each.entry.terms]
-            return [each for each in on_delivery if region.has_rate(each.sentence)], region
-        own = [each for each in passages.values() if each[1].answer == leader.answer]
+            rates = [each for each in on_delivery if region.has_rate(each.sentence)]
+            # A limit with none of the question's words is most likely on other goods.
+            return sorted(rates, key=lambda each: each.sentence.is_a_limit and not each.clues.words), region
+        own = [each for each in passages if each[1].answer == leader.answer]
         return options(asked, own, Region(home=region.home)), Region(home=region.home)
 
     def _questions(self, query: str) -> list[Question]:
@@ -140,6 +143,33 @@ class Search:
     def _is_about_delivery(self, asked: Question, leader: Entry) -> bool:
         """In "I'm in Spain, can I return it?", the place does not decide which rates apply."""
         return bool(_DELIVERY & leader.terms) and _NOT_DELIVERY.isdisjoint(asked.subjects)
+
+    def _from_headline(self, asked: Question, found: list[Ranked]) -> Hit | None:
+        """Unless staff have taught the question, or the shop has put it in nearly the same words."""
+        leader, headline = found[0], self._index.is_retail and headline_for(asked)
+        is_their_own = leader.entry.passage.heading.endswith("?") and leader.evidence.similarity > PARAPHRASE
+        if not headline or leader.gain > 0 or is_their_own:
+            return None
+        region = self._region(asked, found)
+        choices = options(asked, self._passages(found), region)
+        lead = next(
+            (each for each in choices if headline(each.sentence) and region.has_rate(each.sentence)), None
+        )
+        if not lead:
+            return None
+        if headline is gives_the_window:
+            # What cannot be returned limits a question on refunds too.
+            return self._hit(replace(asked, subjects={"returns": set()} | asked.subjects), [lead], region)
+        # The time in transit runs from dispatch, so it is half of the answer.
+        dispatch = [each for each in choices if gives_dispatch_time(each.sentence)]
+        return self._hit(asked, [lead, *dispatch[:1]], region)
+
+    def _passages(self, found: list[Ranked]) -> list[tuple[float, Entry]]:
+        """With the rest of the leader's article, if it is short."""
+        passages = {id(each.entry.passage): each[:2] for each in reversed(found)}
+        if len(whole := self._index.by_article[found[0].entry.article]) <= SHORT_ARTICLE:
+            passages = {id(e.passage): (found[0].strength - FURTHEST_BEHIND, e) for e in whole} | passages
+        return list(passages.values())
 
     def _from_sentences(self, asked: Question, found: list[Ranked]) -> Hit | None:
         choices, region = self.sentence_options(asked, found)

@@ -71,9 +71,12 @@ class Sentence:
         # The service "International" does not make a row for Canada cover other countries.
         if self.marker and self.places:
             return False
-        return speaks_of_elsewhere(self._about_places) or (
-            "only" in words(self.text) and bool(served_in(self.text))
-        )
+        return speaks_of_elsewhere(self._about_places) or self.is_a_limit
+
+    @cached_property
+    def is_a_limit(self) -> bool:
+        """Whether it rules out other places by naming the only ones: "Knives go only to the UK"."""
+        return "only" in words(self.text) and bool(served_in(self.text))
 
     @cached_property
     def _about_places(self) -> str:
