@@ -38,7 +38,9 @@ def triage(turn: Turn, ask_model: AskModel) -> list[Command]:
     apply(turn, commands, reader)
     # A backend that is down fails again in the flow, which tells the customer so.
     with suppress(BackendError):
-        for frame in list(turn.agenda):
+        # A request that waits its turn may be served later in this one, with an order given since.
+        waiting = [each for each in turn.memory.stack if not (each.ask or stack.is_in(each, turn.agenda))]
+        for frame in [*turn.agenda, *waiting]:
             _open_order(turn, frame, message)
     stack.resume(turn)
     return commands

@@ -65,7 +65,7 @@ def start_return(
         and turn.shop.settings.returns.exchanges
         and not all(each.item.final_sale for each in picked)
     ):
-        return _choose(turn, "remedy", ("exchange", "return"), order=state.order)
+        return _choose(turn, "remedy", ("exchange", "return"), order=state.order, is_fault=False, names=[])
     picked = _returnable(turn, state, picked, condition)
     if remedy in ("exchange", "replacement"):
         return _exchange(turn, state, picked, reason or "")
@@ -157,7 +157,11 @@ def _claim(
         or (remedy and any(each.slot == "remedy" for each in turn.frame.utterances))
     )
     if can_replace and is_stocked and not has_chosen:
-        return _choose(turn, "remedy", ("replacement", "refund"), order=state.order, is_fault=True)
+        # Of several items, two may each have a claim of their own.
+        names = [item.name for item, _ in lines] if len(state.order.items) > 1 else []
+        return _choose(
+            turn, "remedy", ("replacement", "refund"), order=state.order, is_fault=True, names=names
+        )
     return _propose(turn, "refund", state, picked, reason, at_most=at_most)
 
 
@@ -210,8 +214,8 @@ def _propose(
     return propose(turn, kind, terms + riders, order, amount, **quote.details)
 
 
-def _choose(turn: Turn, slot: str, values: tuple[str, ...], *, order: Order, is_fault: bool = False) -> Step:
+def _choose(turn: Turn, slot: str, values: tuple[str, ...], **facts: object) -> Step:
     table = {"reason": "reasons", "remedy": "remedies"}[slot]
     options = {value: turn.say(f"{table}.{value}") for value in values}
-    question = turn.say(f"ask.{slot}", order=order, options=options.values(), is_fault=is_fault)
+    question = turn.say(f"ask.{slot}", options=options.values(), **facts)
     return Step(ask=Ask(slot=slot, question=question, options=options))

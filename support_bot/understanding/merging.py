@@ -39,7 +39,12 @@ def merged(local: list[Command], model: list[Command], message: Message, view: V
     if not useful:
         return local
 
-    commands = [_with_models_slots(each, useful, view) for each in local]
+    # Of two requests for different goods, nothing says which one the model's slots are for.
+    about_goods = [
+        each for each in local if isinstance(each, Start) and view.flows[each.flow].takes("reason")
+    ]
+    apart = about_goods if len({each.text for each in about_goods}) > 1 else []
+    commands = [each if each in apart else _with_models_slots(each, useful, view) for each in local]
     is_agreed = any(_twin(each, useful, view) for each in local)
     if is_agreed or not _gives_way(local, useful[0], message, view):
         return commands

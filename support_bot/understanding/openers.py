@@ -13,6 +13,7 @@ from support_bot.understanding.commands import Clarify, Command, Escalate, Remar
 from support_bot.understanding.gifts import has_a_gift_and_no_number
 from support_bot.understanding.intents import ACTING, ESCALATED, QUESTIONS, SOCIAL
 from support_bot.understanding.judge import CLEAR
+from support_bot.understanding.matters import separate_matters
 from support_bot.understanding.message import Message
 from support_bot.understanding.rerouting import (
     FAIRLY_SURE,
@@ -102,8 +103,11 @@ def commands_for(requests: Sequence[Detected], message: Message, view: View) -> 
 
 
 def starts(request: Detected, message: Message, view: View) -> list[Start]:
-    """One for each order that the request names."""
+    """One for each order that the request names, and for each item with a trouble of its own."""
     intent, text, flow = request.intent, request.text, view.flows[request.intent]
+    is_about_goods = flow.takes("reason") and flow.takes("remedy")
+    if is_about_goods and (matters := separate_matters(request, view, message.facets)):
+        return [start for each in matters for start in starts(each, message, view)]
     slots = request_slots(Utterance(text=text), flow, Slots(), view, message.facets)
     if (
         intent in ("lost_parcel", "order_status")
@@ -114,7 +118,7 @@ def starts(request: Detected, message: Message, view: View) -> list[Start]:
     if intent == "lost_parcel" and request.confidence < FAIRLY_SURE and _may_have_come(slots, view):
         # Of a delivered order, this may be about one item, so the flow asks.
         slots.setdefault("reason", "unclear")
-    if flow.takes("reason") and flow.takes("remedy"):
+    if is_about_goods:
         slots = _borne_out(slots, request, message.classification.scores.get("refund", 0))
         if intent == "refund" and slots.get("reason") in (None, "unclear") and claims_the_warranty(message):
             slots["reason"] = "damaged"
