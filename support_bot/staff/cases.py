@@ -180,7 +180,7 @@ def _by_hand(action: Action) -> Iterator[str]:
         yield f"{action.terms[:1].upper()}{action.terms[1:]}."
         return
     if owed := action.details.get("owed"):
-        yield f"Collect {owed} {action.currency} from the customer."
+        yield f"Collect {owed} {action.currency} from the customer, unless that was done before approval."
     if action.amount:
         yield f"Refund {action.amount} {action.currency} on {order}."
 

@@ -302,7 +302,10 @@ OLD, NEW = ([{"name": "Shirt", "sku": sku, "quantity": 2}] for sku in ("SH-S", "
             "exchange",
             None,
             {"items": OLD, "new_items": NEW, "owed": "4.00", "address": "1 Dock Road"},
-            ["Send 2 × Shirt (SH-M) to 1 Dock Road.", "Collect 4.00 USD from the customer."],
+            [
+                "Send 2 × Shirt (SH-M) to 1 Dock Road.",
+                "Collect 4.00 USD from the customer, unless that was done before approval.",
+            ],
         ),
         (
             "edit_order",
