@@ -18,6 +18,8 @@ from support_bot.knowledge.question import (
     only_urges,
     within_a_return,
 )
+from support_bot.knowledge.ranking import CLEARLY_RELATED
+from support_bot.knowledge.terms import stems
 from support_bot.understanding.intents import QUESTIONS
 
 MOST_TOPICS, NEAR_CANDIDATES = 12, 2
@@ -111,6 +113,14 @@ def _answer(
             return _without_repeats(turn, _from_article(hit))
         if only_measures(query):
             return Step(missed=True)
+    if (
+        (last := turn.memory.last)
+        and last.flow == "refund_status"
+        and leans_back(query)
+        and only_measures(query)
+    ):
+        # All that the shop has written on the time that it takes came with its status.
+        return Step(missed=True)
     product, query = _as_answered(turn, product, query)
     on_products = None if among else _on_products(turn, query, product, about_stock=about_stock)
     return on_products or _on_policy(turn, query, rephrased)
@@ -131,6 +141,13 @@ def _on_products(turn: Turn, query: str, product: str, *, about_stock: bool) -> 
     previous = memory.unanswered or (memory.last.slots.query if memory.last else "")
     if not (about := catalogue.answer(query, focus, about_stock=about_stock, previous=previous)):
         return None
+    if turn.frame.flow == "troubleshooting" and not (
+        about.is_quoted or about.is_declined or about.needs_product
+    ):
+        # Its price and stock are no help with a fault.
+        return None
+    if about.is_declined and (hit := _on_its_kind(turn, query)):
+        return _from_article(hit)
     if about.needs_product:
         is_about_products = about.is_generic or (focus and about.options)
         if not is_about_products and (hit := _find(turn, query)):
@@ -147,9 +164,17 @@ def _on_products(turn: Turn, query: str, product: str, *, about_stock: bool) -> 
     return step
 
 
+def _on_its_kind(turn: Turn, query: str) -> Hit | None:
+    """An article may speak for all wine kits, though none of their pages does. It must have every word."""
+    hit = _find(turn, query) if turn.shop.catalogue.named(query) else None
+    return hit if hit and stems(query) <= stems(hit.passage) else None
+
+
 def _on_policy(turn: Turn, query: str, rephrased: str) -> Step:
     knowledge, among = turn.shop.knowledge, _own_articles(turn)
     hit = _find(turn, query)
+    if hit and turn.frame.flow == "troubleshooting" and not hit.steps and hit.score < CLEARLY_RELATED:
+        hit = None
     if not hit and _subject_of(turn, query):
         # Without its subject, it comes close to articles only by chance.
         return Step(missed=True)

@@ -70,9 +70,14 @@ def dispatch_times(turn: Turn) -> Step:
 
 
 def delivery_times(turn: Turn) -> Step:
+    """Without the terms around them, which no longer matter once an order has been placed."""
     for hit in turn.shop.knowledge.candidates("How many working days does standard delivery take?"):
         if _DAYS.search(hit.passage) and not _MONEY_BACK.search(hit.passage):
-            return Step(hit.passage, (Source(id=hit.article.id, title=hit.article.title),))
+            paragraphs = hit.passage.split("\n\n")
+            times = next(place for place, each in enumerate(paragraphs) if _DAYS.search(each))
+            return Step(
+                "\n\n".join(paragraphs[: times + 1]), (Source(id=hit.article.id, title=hit.article.title),)
+            )
     return Step()
 
 

@@ -120,6 +120,9 @@ def _core(
         # The nearest row of a table is no likelier to be meant than any other.
         is_a_new_row = figure.cells and figure not in leads
         leads += _items_asked_for(question, figure, section, region) if is_a_new_row else [figure]
+    if lead.text.endswith("?"):
+        # It names a fault, which the steps after it put right.
+        leads += [each for each in section if each.is_step and each.position > lead.position][:MOST_ITEMS]
     if region.is_abroad:
         leads += [each for each in section if region.names(each) and not each.marker]
     core = {

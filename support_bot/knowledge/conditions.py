@@ -13,6 +13,8 @@ _LEANS_BACK = re.compile(
 )
 # The rest, after those that the sentence before has named.
 _THE_REST = re.compile(r"\b(?:(?:any|no|every)(?:where|thing) else|elsewhere)\b", re.IGNORECASE)
+# "The wine kits are not" leaves its last words to the sentence before.
+_CONTRAST = re.compile(r"\b(?:is|are|do|does|can) ?n[o'’]t[,.;]", re.IGNORECASE)
 _INSTRUCTION = re.compile(
     r"(?:(?:just|simply|please) )?(?:e-?mail|send|tell|write|contact|call|message|ask|let us|show|use|enter"
     r"|quote|choose|select|tick|apply|book|sign up|register) ",
@@ -137,7 +139,8 @@ def waivers(lead: Sentence, article: Sequence[Sentence], asked: frozenset[str]) 
     if case and PRICE.search(lead.text):
         for each in article:
             cases = (one.terms | one.heading_terms for one in (*context(each, article), each))
-            if not each.cells and _WAIVER.search(each.text) and any(case & terms for terms in cases):
+            is_a_waiver = _WAIVER.search(each.text) and not (each.cells or is_exception(each))
+            if is_a_waiver and any(case & terms for terms in cases):
                 yield each
 
 
@@ -147,7 +150,8 @@ def _goes_on_from(earlier: Sentence, sentence: Sentence) -> bool:
         return False
     is_same_paragraph = earlier.paragraph == sentence.paragraph and not sentence.marker
     is_completed = earlier.text.endswith("?") or bool(earlier.places and _THE_REST.search(sentence.text))
-    return bool(_LEANS_BACK.match(sentence.text)) or (is_same_paragraph and is_completed)
+    is_contrasted = bool(_CONTRAST.search(sentence.text))
+    return bool(_LEANS_BACK.match(sentence.text)) or (is_same_paragraph and (is_completed or is_contrasted))
 
 
 def _entitlements(sentence: Sentence, article: Sequence[Sentence]) -> frozenset[str]:

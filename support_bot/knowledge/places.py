@@ -15,6 +15,7 @@ from support_bot.knowledge.terms import stems, words
 Place = tuple[str, ...]
 
 _LISTED = tomllib.loads(Path(__file__).with_name("places.toml").read_text(encoding="utf-8"))
+OUTLYING = frozenset(_LISTED["outlying"].split(", "))
 _LONGEST_NAME = 4
 _ELSEWHERE = re.compile(
     r"\b(?:international(?:ly)?|abroad|overseas|worldwide|globally|rest of (?:the )?world|(?:any"

@@ -185,7 +185,7 @@ def within_a_return(query: str) -> str:
 def _with_destination(query: str, previous: str) -> str:
     """A further question on delivery is about the place that the last one named."""
     subjects = subjects_in(query).keys()
-    is_on_delivery = "shipping" in subjects and subjects <= {"shipping", *_MEASURES}
+    is_on_delivery = subjects & {"shipping", "express"} and subjects <= {"shipping", "express", *_MEASURES}
     if not is_on_delivery or places_in(query) or not (names := destination_names(previous)):
         return query
     return f"{query.rstrip('?!. ')} to {' and '.join(names)}?"
@@ -235,7 +235,7 @@ def _leans_on_context(part: str) -> bool:
 def _own_words(text: str) -> set[str]:
     """What a question is about. `How long does it take?` has nothing; `How long is shipping?` has."""
     measures = (named for name, named in subjects_in(text).items() if name in _MEASURES)
-    return stems(text).difference(("last", "work"), *measures)
+    return stems(text).difference(("last", "work", "normal", "usual"), *measures)
 
 
 def _respelled(text: str, index: Index, encoder: Encoder) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from babel.core import get_global
 from babel.numbers import get_territory_currencies
 
-from support_bot.knowledge.places import Place, country_of, places_in, speaks_of_elsewhere
+from support_bot.knowledge.places import OUTLYING, Place, country_of, places_in, speaks_of_elsewhere
 from support_bot.knowledge.sentences import Sentence
 
 
@@ -33,6 +33,8 @@ class Region:
         """Whether the sentence is only about somewhere else."""
         if not self.around or self.names(sentence):
             return False
+        if sentence.is_for_the_mainland and self.areas and self.areas <= OUTLYING:
+            return True
         if sentence.is_about_elsewhere:
             return not self.is_abroad
         return bool(sentence.places) and all(place[0] not in self.around for place in sentence.places)

@@ -28,6 +28,8 @@ PERIOD = re.compile(
     re.IGNORECASE,
 )
 ADDRESS = re.compile(r"\b\d+,? (?:[A-Z][\w'’]+ )*[A-Z][\w'’]+[,\n]|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b")
+_THOSE_PLACES = re.compile(r"\bth[eo]se (?:areas|regions|places|addresses|postcodes|states)\b", re.IGNORECASE)
+_MAINLAND = re.compile(r"\b(?:mainland|contiguous|continental U|lower 48)", re.IGNORECASE)
 _END = re.compile(
     r"(?<=[.!?])(?<!^\d\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\b[A-Z]\.[A-Z]\.)(?<!\b[A-Z][a-z]\.)\s+(?=[A-Z\"“])"
     r"|(?<=[.!?] [A-Z][a-z]\.)\s+(?=[A-Z\"“])|(?<=^No\.)\s+(?=[A-Z])|\n",
@@ -49,6 +51,8 @@ class Sentence:
     intro: int | None = None
     # Of a table's row: each column's name and cell.
     cells: tuple[tuple[str, str], ...] = ()
+    # The sentence before, if this one speaks of its places as "these areas".
+    antecedent: str = ""
 
     @property
     def is_step(self) -> bool:
@@ -74,6 +78,10 @@ class Sentence:
         return speaks_of_elsewhere(self._about_places) or self.is_a_limit
 
     @cached_property
+    def is_for_the_mainland(self) -> bool:
+        return bool(_MAINLAND.search(self._about_places) or _MAINLAND.search(self.text))
+
+    @cached_property
     def is_a_limit(self) -> bool:
         """Whether it rules out other places by naming the only ones: "Knives go only to the UK"."""
         return "only" in words(self.text) and bool(served_in(self.text))
@@ -81,7 +89,7 @@ class Sentence:
     @cached_property
     def _about_places(self) -> str:
         """Its own text if that says where it applies, or else the nearest heading that does."""
-        texts = (self.text, *reversed(self.headings))
+        texts = (self.text, self.antecedent, *reversed(self.headings))
         return next((text for text in texts if served_in(text) or speaks_of_elsewhere(text)), "")
 
 
@@ -96,7 +104,9 @@ def read_sentences(headings: tuple[str, ...], blocks: list[Block], first: int) -
         paragraph = first + len(found)
         intro = paragraph - 1 if found and found[-1].text.endswith(":") else None
         for marker, text, cells in _pieces(block):
-            found.append(Sentence(headings, first + len(found), paragraph, text, marker, intro, cells))
+            antecedent = found[-1].text if found and _THOSE_PLACES.search(text) else ""
+            position = first + len(found)
+            found.append(Sentence(headings, position, paragraph, text, marker, intro, cells, antecedent))
             if text.endswith(":") and not marker:
                 intro = found[-1].position
             elif text.endswith(".") and not marker:

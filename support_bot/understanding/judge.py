@@ -1,10 +1,12 @@
 """Decides what a clause asks for, if anything, from the classifier's scores."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from support_bot.classifier import NONE
 from support_bot.classifier.scoring import Classifier, Guess
+from support_bot.knowledge.terms import NARROW_SUBJECTS, subjects_in
 from support_bot.understanding.hazards import close_ups, mentions_harm
 from support_bot.understanding.intents import AGENTS
 from support_bot.understanding.parts import Part, is_question
@@ -95,6 +97,8 @@ class Judge:
             closeness = [_find(ranked[part.text], overall.intent).score for part in parts]
             if places := free or ([0] if overall.intent == "safety" else []):
                 asked[max(places, key=closeness.__getitem__)] = overall
+        if self._built_in and any(guess.intent == "question" for guess in asked.values()):
+            asked = _further_questions(parts, ranked) | asked
         wanted = [place for place, guess in heard.items() if _wants_something(guess)]
         if self._built_in and wanted and not any(map(_wants_something, asked.values())):
             likeliest = max(wanted, key=lambda place: heard[place].score)
@@ -135,6 +139,18 @@ class Judge:
 
 def _find(ranked: list[Guess], intent: str) -> Guess:
     return next(guess for guess in ranked if guess.intent == intent)
+
+
+def _further_questions(parts: list[Part], ranked: dict[str, list[Guess]]) -> dict[int, Guess]:
+    """Beside one question, another sentence that asks about a policy needs less to count as a second."""
+    sentences = Counter(part.sentence for part in parts)
+    return {
+        place: guess
+        for place, part in enumerate(parts)
+        if sentences[part.sentence] == 1 and is_question(part.text) and not part.has_a_pronoun
+        if NARROW_SUBJECTS.intersection(subjects_in(part.text))
+        if (guess := _find(ranked[part.text], "question")).score >= PLAUSIBLE
+    }
 
 
 def _only_asks(text: str, ranked: list[Guess]) -> bool:

@@ -22,6 +22,7 @@ FAIRLY_SURE, SURE, CERTAIN, OWN_GOODS_BONUS = 0.35, 0.65, 0.9, 0.15
 NEAR_VERBATIM, SAME_FAULT, HEAD_START = 0.8, 0.7, 0.15
 _GENERAL = {*QUESTIONS, "troubleshooting", "order_question", "goodwill", "profile"}
 _AFTER_A_SALE = {*ACTING, "lost_parcel", "duplicate_charge"}
+_AFTER_A_LOSS = {"question", "exchange", "refund", "refund_status", "order_status"}
 OWN_GOODS = re.compile(r"\b(?:my|mine|I (?:just )?(?:bought|ordered|got|received))\b", re.I)
 # An article on tax or payment comes close to a request for one of these, without answering it.
 INVOICE = re.compile(r"\b(?:invoice|receipt|bill\b|proof of purchase)", re.I)
@@ -164,12 +165,13 @@ def claims_the_warranty(message: Message) -> bool:
 
 def _may_only_need_steps(message: Message, view: View) -> bool:
     """Something new that won't work sounds like a claim, though the shop may have steps for just that."""
-    match message.requests:
-        case [Detected(intent="refund", confidence=confidence)] if confidence < SURE:
-            is_trouble = message.classification.scores.get("troubleshooting", 0) >= FAIRLY_SURE
-            if is_trouble and has_steps(message.text, view, SAME_FAULT):
-                return not match_remedy(message.text, message.facets, is_answer=False)
-    return False
+    if any(each.intent != "refund" or each.confidence >= SURE for each in message.requests):
+        return False
+    enough = FAIRLY_SURE if message.requests else PLAUSIBLE
+    is_trouble = message.classification.scores.get("troubleshooting", 0) >= enough
+    if not (is_trouble and has_steps(message.text, view, SAME_FAULT)):
+        return False
+    return not match_remedy(message.text, message.facets, is_answer=False)
 
 
 def _wonders_about_harm(message: Message) -> bool:
@@ -201,9 +203,7 @@ def _is_about_the_lost_parcel(message: Message, view: View) -> bool:
     intents = {each.intent for each in message.requests}
     if not (ticket and ticket.reason == "lost_parcel"):
         return False
-    is_a_what_if = intents <= {"question", "exchange", "refund", "order_status"} and _asks_what_if_lost(
-        message
-    )
+    is_a_what_if = intents <= _AFTER_A_LOSS and _asks_what_if_lost(message)
     if not (is_a_what_if or (intents and intents <= {"return_item", "refund"})):
         return False
     order = view.order("".join(view.memory.orders[-1:]))
@@ -217,12 +217,12 @@ def _is_about_the_lost_parcel(message: Message, view: View) -> bool:
 
 
 def _asks_what_if_lost(message: Message) -> bool:
-    if any(each.says("resend", "reship", "re send") for each in phrases(message.text)):
+    if any(each.says("resend", "resent", "reship", "re send") for each in phrases(message.text)):
         return True
     supposed = [each for each in phrases(message.text) if each.says("if")]
     return any(
         each.says("lost", "turn up", "turns up", "show up", "shows up")
-        or (each.has("negators") and each.says("arrive", "arrives", "come", "comes", "find", "found"))
+        or (each.has("negators") and each.says("arrive", "arrives", "come", "comes", "find", "found", "by"))
         for each in supposed
     )
 

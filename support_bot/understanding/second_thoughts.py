@@ -11,6 +11,7 @@ from support_bot.understanding.message import SURE_CLAUSE, Message
 from support_bot.understanding.parts import split
 from support_bot.understanding.rerouting import has_steps
 from support_bot.understanding.slots.additions import speaks_only_of
+from support_bot.understanding.slots.orders import typed_orders
 from support_bot.understanding.slots.reasons import match_remedy
 from support_bot.understanding.slots.tokens import phrases
 from support_bot.understanding.view import View
@@ -32,13 +33,19 @@ def read_second_thoughts(message: Message, view: View, frame: Frame) -> list[Com
         return [Answer("no")]
     if view.asked in ("reason", "remedy") and _wants_advice(message):
         return to_troubleshooting(message, view, frame)
+    if view.asked in ("order", "email") and frame.flow == "refund" and _tells_a_known_fault(message, view):
+        return to_troubleshooting(message, view, frame)
     return []
 
 
 def to_troubleshooting(message: Message, view: View, frame: Frame) -> list[Command]:
-    """The fault is as they first told it, unless only their latest words find steps for it."""
-    first = frame.utterances[0].text
-    fault = message.text if has_steps(message.text, view) and not has_steps(first, view) else first
+    """The fault is as they first told it, unless their latest words fit some steps better."""
+
+    def fit(text: str) -> float:
+        hit = view.articles.search(text)
+        return hit.score if hit and hit.steps else 0.0
+
+    fault = max(frame.utterances[0].text, message.text, key=fit)
     return [Answer("drop"), Start("troubleshooting", frame.story, {"query": fault})]
 
 
@@ -79,3 +86,10 @@ def _wants_advice(message: Message) -> bool:
     if not (is_trouble or message.has_clause("wants_advice")):
         return False
     return not match_remedy(message.text, message.facets, is_answer=False)
+
+
+def _tells_a_known_fault(message: Message, view: View) -> bool:
+    """Asked for the order, they only say more of a fault that the shop has steps for."""
+    is_trouble = any(each.intent == "troubleshooting" for each in message.requests)
+    gives_details = "@" in message.text or typed_orders(message.text, view, is_answer=True)
+    return is_trouble and not gives_details and has_steps(message.text, view)

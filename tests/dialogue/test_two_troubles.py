@@ -39,7 +39,7 @@ def test_an_item_that_is_fine_is_no_second_request(talk):
 
 
 def test_a_models_items_are_not_given_to_both_requests(desk, talk):
-    command = {"do": "refund", "items": [{"id": "A1"}], "reason": "damaged"}
+    command = {"do": "return_item", "order": "1003", "items": [{"id": "A1"}], "reason": "damaged"}
     desk.model = ScriptedModel("", reading=json.dumps({"commands": [command]}))
     assert talk(CRACKED_AND_MISSING, who="tea").model_calls == 1
     assert "for the Coaster?" in talk("a refund", "yes", who="tea").reply

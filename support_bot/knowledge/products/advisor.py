@@ -13,7 +13,7 @@ from support_bot.knowledge.products.question import MOST_EXAMINED, OPEN_CHOICE, 
 from support_bot.knowledge.products.searching import Searcher
 from support_bot.knowledge.products.stock import MOST_LISTED, StockTeller
 from support_bot.knowledge.products.variants import Choice, choose, is_model
-from support_bot.knowledge.products.words import aspects, says, terms, without
+from support_bot.knowledge.products.words import WORDS, aspects, says, terms, without
 
 MOST_COMPARED = 4
 # The aspects in which a product's variants differ.
@@ -88,7 +88,7 @@ class Advisor:
     def _shopping(self, listings: Sequence[Listing], choices: Choices, question: Question) -> ProductAnswer:
         choice = choices[listings[0]]
         refers = question.mentions or has_pronoun(without(question.text, "pairing"))
-        wants_other = not refers and question.leftovers and question.says("have", "sell")
+        wants_other = not refers and question.leftovers - WORDS["number"] and question.says("have", "sell")
         if wants_other and not choice.is_specific:
             return self.browser.search(question)
         if question.head_noun and shortlist(listings, [question.head_noun]).unmet:

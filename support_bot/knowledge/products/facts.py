@@ -1,5 +1,6 @@
 """Answers from what the shop has written about a product, in the shop's own words."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -27,6 +28,15 @@ from support_bot.knowledge.products.words import (
 PAGES_KEPT = 500
 # Of a description, in a comparison or an overview.
 LONGEST_SUMMARY = 260
+_WAYS = {
+    "tall": "up",
+    "high": "up",
+    "height": "up",
+    "wide": "across",
+    "width": "across",
+    "diameter": "across",
+}
+_LENGTH = re.compile(r"\d[ -]?(?:[cm]?m\b|in\b|inch|f[eo]*t\b|[\"”x×])", re.IGNORECASE)
 
 
 class FactTeller:
@@ -49,6 +59,8 @@ class FactTeller:
             row = replace(row, products=(listing.name,))
             return joined([row, self.quoted(listing, fit)]) if fit else row
         facts = self._answering(listing, question, is_strict)
+        if _measures_another_way(_run_on(facts), question):
+            facts = []
         if says(question, "chart") and (chart := whole_chart(self._charted(listing), self._say)):
             on_fit = [each for each in facts if "fit" in aspects(each.text, "tells")]
             chart = replace(chart, products=(listing.name,))
@@ -128,6 +140,16 @@ def _is_of_other_variant(fact: Fact, question: str, listing: Listing) -> bool:
         return True
     asked, given = (choose(listing.variants, text).wanted for text in (question, fact.text))
     return any(set(values).isdisjoint(given.get(place, values)) for place, values in asked.items())
+
+
+def _measures_another_way(told: str, question: str) -> bool:
+    """A height is no answer to "how wide?". A length that does not say which it is may be either."""
+    asked, given = _ways(asking_clause(question)), _ways(told)
+    return bool(asked) and set(asked).isdisjoint(given) and 0 < len(_LENGTH.findall(told)) <= len(given)
+
+
+def _ways(text: str) -> list[str]:
+    return [_WAYS[word] for word in re.findall("[a-z]+", text.lower()) if word in _WAYS]
 
 
 def _opening(facts: Sequence[Fact]) -> list[Fact]:

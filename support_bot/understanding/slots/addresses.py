@@ -15,9 +15,8 @@ def _any_of(kind: str) -> str:
 _WORD = rf"(?!(?:{_any_of('prose')})\b)[^\W\d][\w'’.-]*"
 _KIND = rf"(?:{_any_of('street_kinds')})\b(?: (?:[NS][EW]?|[EW])\b)?"
 _HOUSE = r"(?<![\w#$£€.-])\d{1,5}[a-z]?(?:[-/]\d+[a-z]?)?"
-_UNIT = re.compile(
-    r"\b(?:flat|apt|apartment|unit|suite|ste|floor)\b\.? ?#?(?:\d\w{0,4}|[a-z]\d{0,3})\b", re.I
-)
+_UNIT_WORD = r"\b(?:flat|apt|apartment|unit|suite|ste|floor)\b\.?"
+_UNIT = re.compile(rf"{_UNIT_WORD} ?#?(?:\d\w{{0,4}}|[a-z]\d{{0,3}})\b", re.I)
 _STREET = re.compile(
     rf"{_HOUSE},? (?:(?:{_WORD}|\d+(?:st|nd|rd|th)) ){{1,4}}{_KIND}"
     rf"|\bp\.? ?o\.? box \d+"
@@ -101,7 +100,8 @@ def _addresses(text: str) -> list[Address]:
 
 def _lead(before: str) -> str:
     """What comes before a street and is part of the address: a name, a flat, or both."""
-    unit = re.search(rf"{_UNIT.pattern},? $", before, re.I)
+    # In "Unit 7 Canal Wharf", the figure that seems to be the house's is the unit's.
+    unit = re.search(rf"(?:{_UNIT.pattern},?|{_UNIT_WORD}) $", before, re.I)
     flat = unit[0] if unit else ""
     name = _NAME_BEFORE.search(before.removesuffix(flat))
     # One capitalised word that opens the message, such as "Hi,", is no name.
