@@ -79,6 +79,10 @@ def test_a_length_with_no_name_may_be_the_one_asked_for(talk):
     assert "14cm" in talk("how wide is the plant pot?").reply
 
 
+def test_a_question_on_how_many_people_asks_for_no_person(talk):
+    assert "TKT-" not in talk("can one person play this game?").reply
+
+
 def test_a_count_is_not_searched_for(talk):
     assert "Plant Pot" in talk("how tall is the plant pot?", "have you got two in stock?").reply
 
